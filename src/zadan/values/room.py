@@ -1,0 +1,61 @@
+"""What a room remembers about itself, apart from its messages."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from zadan.values.cast import Cast, Character
+from zadan.values.messages import Audience, Message
+from zadan.values.model import Sampling
+
+
+class Note(Struct, frozen=True):
+    """Something that the person pinned, so that it is in every prompt of those who heard it."""
+
+    text: str
+    audience: Audience = None
+
+
+class Setup(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    cast: Cast
+    model: str | None = None
+    context: int | None = None
+    memory: str | None = None
+    sampling: Sampling = Sampling()
+    timezone: str | None = None
+    tools: tuple[str, ...] = ()  # Given to the whole cast by the user.
+    calendars: tuple[str, ...] = ()
+    agreed: frozenset[str] = frozenset()  # Tools that the user has let this cast have.
+    allowed: frozenset[str] = frozenset()  # Tools that the user said may always run.
+    muted: frozenset[str] = frozenset()  # They listen, and do not speak.
+    away: frozenset[str] = frozenset()  # They neither listen nor speak.
+    roaming: frozenset[str] = frozenset()  # They remember the person's other rooms.
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def present(self) -> list[Character]:
+        return [character for character in self.cast.characters if character.id not in self.away]
+
+    @property
+    def audience(self) -> frozenset[str]:
+        """Who hears a line that is said aloud now."""
+        return frozenset([self.cast.user.id, *(character.id for character in self.present)])
+
+
+class RoomInfo(Struct, frozen=True):
+    """A row in a list of rooms."""
+
+    name: str
+    characters: tuple[str, ...]
+    model: str | None
+    length: int
+    updated: datetime
+
+
+class Transcript(Struct, frozen=True, kw_only=True):
+    """A room outside the database: what an import reads and an export writes."""
+
+    name: str
+    setup: Setup | None = None
+    messages: tuple[Message, ...] = ()  # Every branch, parents first.
+    head: int | None = None  # The end of the current branch.
