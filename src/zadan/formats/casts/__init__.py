@@ -1,0 +1,98 @@
+"""Loading a cast from built-in names, cast files, persona files, cards, lorebooks and skills."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from zadan.formats.casts.group import Part, form_group
+from zadan.formats.files import MEGABYTE, decode, read_bytes, read_text
+from zadan.values.cast import Cast, Character, Person
+from zadan.values.errors import InvalidInput
+
+BUILT_IN: tuple[str, ...] = ("friends", "japanese", "korean", "advisers", "assistant")
+DEFAULT_CAST = "friends"
+MAX_FILE_SIZE = 64 * MEGABYTE
+
+_FOLDER = Path(__file__).with_name("built_in")
+
+
+def _ignore(note: str) -> None:
+    pass
+
+
+def load_cast(
+    sources: Sequence[str | Path], *, user: Person | None = None, report: Callable[[str], None] = _ignore
+) -> Cast:
+    """Make one group of all the sources. `user` fills in what they don't say about the person."""
+    return form_group([_read_source(source, report) for source in sources or [DEFAULT_CAST]], user, report)
+
+
+def cast_from_bytes(
+    name: str,
+    data: bytes,
+    *,
+    joining: Cast | None = None,
+    user: Person | None = None,
+    report: Callable[[str], None] = _ignore,
+) -> Cast:
+    """Read an uploaded file, alone or as an addition to the cast that it is `joining`."""
+    if len(data) > MAX_FILE_SIZE:
+        raise InvalidInput(f"{name} is over the limit of {MAX_FILE_SIZE // MEGABYTE} MB. Use a smaller file.")
+    part = _read_data(name, data, None, report)
+    return form_group([joining, part] if joining else [part], user, report)
+
+
+def assistant(system: str, *, user: Person | None = None) -> Cast:
+    """The single plain assistant, with `system` in place of its own instructions and persona."""
+    cast = load_cast(["assistant"], user=user)
+    return replace(cast, characters=[replace(cast.characters[0], persona="", instructions=system)])
+
+
+def starter() -> str:
+    """A commented cast file to start from."""
+    return read_text(_FOLDER / "starter.toml")
+
+
+def _read_source(source: str | Path, report: Callable[[str], None]) -> Part:
+    if isinstance(source, str) and source.lower() in BUILT_IN:
+        source = _FOLDER / f"{source.lower()}.toml"
+    path = Path(source)
+    if path.parts[:1] == ("~",):
+        path = path.expanduser()
+    if path.name == str(source) and not path.suffix and not path.exists():
+        from zadan.formats.document import suggestion
+
+        raise InvalidInput(f"No cast or file is called {path.name!r}. {suggestion(path.name, BUILT_IN)}")
+    if path.suffix.lower() in (".yaml", ".yml") or path.is_dir():
+        from zadan.formats.skills import skill_character
+
+        character: Character = skill_character(path)
+        return Cast([character])
+    return _read_data(str(path), read_bytes(path, MAX_FILE_SIZE), path.parent, report)
+
+
+def _read_data(name: str, data: bytes, folder: Path | None, report: Callable[[str], None]) -> Part:
+    if data.startswith((b"\x89PNG", b"PK", b"\xff\xd8", b"RIFF")):
+        from zadan.formats.cards.containers import unpack_card
+
+        return unpack_card(data, name, report)
+    text = decode(data, name)
+    if name.lower().endswith(".json") or text.lstrip().startswith(("{", "/")):
+        return _read_json(text, name)
+    from zadan.formats.casts.cast_file import read_cast_file
+
+    return read_cast_file(text, name, folder)
+
+
+def _read_json(text: str, name: str) -> Part:
+    from zadan.formats.json_text import parse_json
+
+    data = parse_json(text, name)
+    if isinstance(data, dict) and "personas" in map(str.lower, data):
+        from zadan.formats.casts.appsettings import read_appsettings
+
+        return read_appsettings(data, name)
+    from zadan.formats.cards.schema import read_card_or_book
+
+    return read_card_or_book(data, name)

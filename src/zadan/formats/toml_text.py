@@ -1,0 +1,76 @@
+"""Reading TOML, and finding the line that a value came from, which `tomllib` does not keep."""
+
+import re
+import tomllib
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Any
+
+from zadan.formats.document import Document, Place, plain_key
+from zadan.formats.files import MEGABYTE
+from zadan.values.errors import InvalidInput
+
+MAX_SIZE = MEGABYTE
+MAX_DEPTH = 20
+
+# Strings and comments, which hide brackets and line ends, and then the marks that matter.
+_TOKEN = "|".join(
+    (
+        r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}',
+        r"'''(?:[^']|'(?!''))*+'{0,5}",
+        r'"(?:[^"\\\n]|\\.)*+"?',
+        r"'[^'\n]*+'?",
+        r"#.*",
+        r"[\[\]{}\n.=,]",
+    )
+)
+
+
+def toml_document(text: str, name: object) -> Document:
+    if len(text) > MAX_SIZE:
+        raise InvalidInput(f"{name} is over the limit of {MAX_SIZE // MEGABYTE} MB. Use a smaller file.")
+    ends = [*_statement_ends(text, name), len(text)]
+    try:
+        data = tomllib.loads(text)
+    except ValueError as error:
+        problem, _, where = str(error).partition(" (at ")
+        line = re.match(r"line (\d+)", where)
+        number = line[1] if line else _line_after(text, ends[-2] if len(ends) > 1 else 0)
+        raise InvalidInput(
+            f'{name}, line {number}: this is not valid TOML ({problem}). Write each key once, as key = "text".'
+        ) from None
+    return Document(data, lambda place: f"{name}, line {_line_of(place, text, ends)}")
+
+
+def _statement_ends(text: str, name: object) -> Iterator[int]:
+    """Yield each offset at which the text could be cut and still be TOML."""
+    depth = dots = 0
+    for token in re.finditer(_TOKEN, text):
+        mark = token[0]
+        depth += (mark in ("[", "{")) - (mark in ("]", "}"))
+        dots = 0 if mark in ("\n", "=", ",") else dots + (mark == ".")
+        if max(depth, dots) > MAX_DEPTH:  # tomllib's memory grows with the square of a dotted key.
+            where = f"{name}, line {_line_after(text, token.start())}"
+            raise InvalidInput(f"{where}: this is nested more than {MAX_DEPTH} deep. Check the brackets.")
+        if mark == "\n" and depth == 0:
+            yield token.end()
+
+
+def _line_of(place: Place, text: str, ends: list[int]) -> int:
+    """Search for the shortest beginning of the file that has this value."""
+    index = bisect_left(ends, True, key=lambda end: _holds(tomllib.loads(text[:end]), place))
+    return _line_after(text, ends[index - 1] if 0 < index < len(ends) else 0)
+
+
+def _line_after(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def _holds(data: Any, place: Place) -> bool:
+    if not place:
+        return True
+    step, rest = place[0], place[1:]
+    if isinstance(step, int):
+        items = data if isinstance(data, list) else [data]
+        return step < len(items) and _holds(items[step], rest)
+    return any(plain_key(key) == plain_key(step) and _holds(item, rest) for key, item in data.items())
