@@ -31,6 +31,7 @@ class Setup(Struct, frozen=True, kw_only=True, omit_defaults=True):
     away: frozenset[str] = frozenset()  # They neither listen nor speak.
     roaming: frozenset[str] = frozenset()  # They remember the person's other rooms.
     notes: tuple[Note, ...] = ()
+    windows: dict[str, int] = {}  # By model: the context that its refusals have shown it to have.
 
     @property
     def present(self) -> list[Character]:

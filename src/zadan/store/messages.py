@@ -1,0 +1,148 @@
+"""Reading messages, and the form in which a row holds one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from zadan.decisions.visibility import witnessed
+from zadan.store.database import Sql, marks
+from zadan.values.errors import NotFound
+from zadan.values.messages import Audience, Message, Picture, ToolUse, Usage
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LARGEST = 2**63 - 1
+_PAGE = 100
+
+
+class _Detail(Struct, omit_defaults=True):
+    """The parts of a message that no query looks into."""
+
+    whisper: bool = False
+    pictures: tuple[Picture, ...] = ()
+    tools: tuple[ToolUse, ...] = ()
+    recalled: tuple[int, ...] = ()
+    reason: str = ""
+    usage: Usage | None = None
+
+
+_details = msgspec.json.Decoder(_Detail)
+_members: msgspec.json.Decoder[Audience] = msgspec.json.Decoder(Audience)
+
+
+def encode_detail(message: Message) -> str:
+    detail = _Detail(*(getattr(message, name) for name in _Detail.__struct_fields__))
+    return msgspec.json.encode(detail).decode()
+
+
+def audiences(sql: Sql, room: int) -> dict[int, Audience]:
+    rows = sql.execute("SELECT id, members FROM audiences WHERE room = ?", (room,))
+    return {number: _members.decode(members) for number, members in rows}
+
+
+def heard_by(sql: Sql, room: int, witness: str) -> set[int]:
+    """Give the numbers of the audiences that `witness` was part of."""
+    return {number for number, members in audiences(sql, room).items() if witnessed(witness, members)}
+
+
+def select(sql: Sql, room: int, condition: str, parameters: Sequence[Any] = ()) -> list[Message]:
+    """Read the room's messages that meet `condition`, which may end in ORDER BY and LIMIT."""
+    rows = sql.execute(
+        "SELECT id, parent, author, author_id, text, at, status, audience, backlog, detail"
+        f" FROM messages WHERE room = ? AND {condition}",
+        (room, *parameters),
+    )
+    known = audiences(sql, room) if rows else {}
+    return [_message(row, known) for row in rows]
+
+
+def get(sql: Sql, room: int, message_id: int) -> Message:
+    found = select(sql, room, "id = ?", (message_id,)) if 0 < message_id <= _LARGEST else []
+    if not found:
+        raise no_such_message(message_id)
+    return found[0]
+
+
+def no_such_message(message_id: object) -> NotFound:
+    return NotFound(f"This room has no message {message_id!r}. /log shows the messages with their numbers.")
+
+
+def position_of(sql: Sql, room: int, message_id: int | None) -> int | None:
+    """Find a message's place on the current branch. The place before the first message is 0."""
+    if not message_id:
+        return 0
+    rows = sql.execute("SELECT position FROM messages WHERE room = ? AND id = ?", (room, message_id))
+    return rows[0][0] if rows else None
+
+
+def branch(sql: Sql, room: int) -> list[Message]:
+    return select(sql, room, "position IS NOT NULL ORDER BY position")
+
+
+def page(sql: Sql, room: int, limit: int, before: int | None = None) -> list[Message]:
+    """Read the branch's last messages, or the last before the message `before`, oldest first."""
+    end = (position_of(sql, room, before) or 0) if before else _LARGEST
+    return select(sql, room, "position < ? ORDER BY position DESC LIMIT ?", (end, limit))[::-1]
+
+
+def newest_first(sql: Sql, room: int, witness: str, after: int) -> Iterator[Message]:
+    """Walk back through what `witness` heard since the message `after`, reading only as far as asked."""
+    heard = heard_by(sql, room, witness)
+    start, end = position_of(sql, room, after), _LARGEST
+    condition = f"position > ? AND position < ? AND audience IN ({marks(heard)}) ORDER BY position DESC"
+    while found := select(sql, room, f"{condition} LIMIT {_PAGE}", (start, end, *heard)):
+        yield from found
+        end = position_of(sql, room, found[-1].id) or 0
+
+
+def between(sql: Sql, room: int, witness: str, after: int, through: int, *, backlog: bool) -> list[Message]:
+    """Read the first few hundred messages that `witness` heard in a stretch of the branch."""
+    heard = heard_by(sql, room, witness)
+    return select(
+        sql,
+        room,
+        f"position > ? AND position <= ? AND backlog <= ? AND audience IN ({marks(heard)})"
+        f" ORDER BY position LIMIT {5 * _PAGE}",
+        (position_of(sql, room, after), position_of(sql, room, through), int(backlog), *heard),
+    )
+
+
+def among(sql: Sql, room: int, witness: str, ids: Iterable[int]) -> list[Message]:
+    """Read those of `ids` that are on the branch and that `witness` heard."""
+    wanted = list(ids)
+    found = select(sql, room, f"id IN ({marks(wanted)}) AND coalesce(position, 0) > 0 ORDER BY id", wanted)
+    return [message for message in found if witnessed(witness, message.audience)]
+
+
+def alternatives(sql: Sql, room: int, message: Message) -> list[Message]:
+    """List a message and its siblings, oldest first."""
+    same_parent = "parent = ?" if message.parent else "parent IS NULL"
+    parent = (message.parent,) if message.parent else ()
+    found = select(sql, room, f"position IS NULL AND {same_parent}", parent)
+    if (position := position_of(sql, room, message.parent)) is not None:
+        found += select(sql, room, "position > ? ORDER BY position LIMIT 1", (position,))
+    return sorted(found, key=lambda each: each.id)
+
+
+def _message(row: Any, known: dict[int, Audience]) -> Message:
+    number, parent, author, author_id, text, at, status, audience, backlog, detail_text = row
+    detail = _details.decode(detail_text)
+    return Message(
+        id=number,
+        parent=parent,
+        author=author,
+        author_id=author_id,
+        text=text,
+        at=_EPOCH + timedelta(seconds=at),
+        status=status,
+        audience=known[audience],
+        backlog=bool(backlog),
+        whisper=detail.whisper,
+        pictures=detail.pictures,
+        tools=detail.tools,
+        recalled=detail.recalled,
+        reason=detail.reason,
+        usage=detail.usage,
+    )

@@ -1,0 +1,160 @@
+"""The list of rooms, and each room's setup."""
+
+import time
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from zadan.store.database import Sql
+from zadan.values.cast import Character
+from zadan.values.errors import NotFound
+from zadan.values.messages import Usage
+from zadan.values.room import RoomInfo, Setup
+
+
+class Snapshot(Struct, frozen=True):
+    """A room's row and setup, as one transaction saw them."""
+
+    setup: Setup
+    id: int
+    version: int
+    revision: int
+    head: int | None
+    position: int
+    last_id: int
+    indexed: int
+    holder: str | None
+    fence: int
+    expires: float
+
+
+class _Outline(Struct):
+    characters: dict[str, str]  # Names by id.
+    model: str | None
+
+
+_COLUMNS = ", ".join(Snapshot.__struct_fields__[1:])
+
+
+def find(sql: Sql, owner: str, name: str) -> int | None:
+    rows = sql.execute("SELECT id FROM rooms WHERE owner = ? AND name = ?", (owner, name))
+    return rows[0][0] if rows else None
+
+
+def existing(sql: Sql, owner: str, name: str) -> int:
+    room = find(sql, owner, name)
+    if room is None:
+        raise NotFound(f"There is no room called {name!r}. `zadan rooms` lists them.")
+    return room
+
+
+def create(sql: Sql, owner: str, name: str, setup: Setup) -> Snapshot | None:
+    """Make a room, unless somebody has just made one of that name."""
+    rows = sql.execute(
+        "INSERT INTO rooms (owner, name, outline, updated) VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO NOTHING RETURNING id",
+        (owner, name, _outline(setup), time.time()),
+    )
+    if not rows:
+        return None
+    sql.execute("INSERT INTO setups VALUES (?, ?)", (rows[0][0], _encode(setup)))
+    return load(sql, rows[0][0])
+
+
+def load(sql: Sql, room: int, known: Snapshot | None = None) -> Snapshot:
+    """Read a room. Its setup is decoded only if it has changed since `known`."""
+    rows = sql.execute(f"SELECT {_COLUMNS} FROM rooms WHERE id = ?", (room,))
+    if not rows:
+        raise NotFound("This room has been removed. Open it again to start afresh.")
+    [(_, _, revision, *_)] = rows
+    if known and known.revision == revision:
+        return Snapshot(known.setup, *rows[0])
+    [(body,)] = sql.execute("SELECT body FROM setups WHERE room = ?", (room,))
+    return Snapshot(msgspec.json.decode(body, type=Setup), *rows[0])
+
+
+def lock(sql: Sql, room: int, known: Snapshot | None = None) -> Snapshot:
+    """Begin a change: count it, and keep other writers off the room until the transaction ends."""
+    sql.execute("UPDATE rooms SET version = version + 1 WHERE id = ?", (room,))
+    return load(sql, room, known)
+
+
+def save_setup(sql: Sql, room: Snapshot, setup: Setup) -> None:
+    if setup == room.setup:
+        return
+    sql.execute("UPDATE setups SET body = ? WHERE room = ?", (_encode(setup), room.id))
+    sql.execute(
+        "UPDATE rooms SET revision = revision + 1, outline = ? WHERE id = ?", (_outline(setup), room.id)
+    )
+    renamed = _names(setup).items() - _names(room.setup).items()
+    sql.executemany(
+        "UPDATE messages SET author = ? WHERE room = ? AND author_id = ?",
+        [(name, room.id, member) for member, name in renamed],
+    )
+
+
+def listing(sql: Sql, owner: str, limit: int = 1_000_000) -> list[RoomInfo]:
+    """List the owner's rooms, the last used first."""
+    rows = sql.execute(
+        "SELECT name, outline, position, updated FROM rooms WHERE owner = ? ORDER BY updated DESC LIMIT ?",
+        (owner, limit),
+    )
+    return [_info(*row) for row in rows]
+
+
+def with_character(sql: Sql, owner: str, character: str) -> list[int]:
+    """Find the owner's rooms whose cast has a character with this id, the last used first."""
+    rows = sql.execute("SELECT id, outline FROM rooms WHERE owner = ? ORDER BY updated DESC", (owner,))
+    return [room for room, outline in rows if character in _decode_outline(outline).characters]
+
+
+def delete(sql: Sql, room: int) -> None:
+    sql.execute("DELETE FROM rooms WHERE id = ?", (room,))
+    sql.execute("DELETE FROM terms WHERE room = ?", (room,))  # A foreign key would slow every insert.
+
+
+def add_usage(sql: Sql, room: int, usage: Usage) -> None:
+    sql.execute(
+        "UPDATE rooms SET tokens_in = tokens_in + ?, tokens_out = tokens_out + ?,"
+        " tokens_cached = tokens_cached + ? WHERE id = ?",
+        (usage.input, usage.output, usage.cached, room),
+    )
+
+
+def usage(sql: Sql, room: int) -> Usage:
+    [row] = sql.execute("SELECT tokens_in, tokens_out, tokens_cached FROM rooms WHERE id = ?", (room,))
+    return Usage(*row)
+
+
+def storable(character: Character) -> Character:
+    """Leave out what only a running program can hold: functions, and a model that is an object."""
+    return replace(
+        character,
+        model=getattr(character.model, "spec", character.model),
+        tools=tuple(tool for tool in character.tools if isinstance(tool, str)),
+    )
+
+
+def _encode(setup: Setup) -> str:
+    return msgspec.json.encode(setup).decode()
+
+
+def _names(setup: Setup) -> dict[str, str]:
+    return {setup.cast.user.id: setup.cast.user.name} | {each.id: each.name for each in setup.cast.characters}
+
+
+def _outline(setup: Setup) -> str:
+    characters = {character.id: character.name for character in setup.cast.characters}
+    return msgspec.json.encode(_Outline(characters, setup.model)).decode()
+
+
+def _decode_outline(text: str) -> _Outline:
+    return msgspec.json.decode(text, type=_Outline)
+
+
+def _info(name: str, outline_text: str, length: int, updated: float) -> RoomInfo:
+    outline = _decode_outline(outline_text)
+    characters = tuple(outline.characters.values())
+    return RoomInfo(name, characters, outline.model, length, datetime.fromtimestamp(updated, UTC))

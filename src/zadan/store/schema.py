@@ -1,0 +1,105 @@
+"""The tables, as numbered migrations. A released migration is never edited: add another."""
+
+from collections.abc import Mapping
+
+from zadan.store.database import Sql
+from zadan.values.errors import StoreError
+
+_ROOMS_AND_MESSAGES = """
+CREATE TABLE rooms (
+    id {serial},
+    owner TEXT NOT NULL,
+    name TEXT NOT NULL,
+    outline TEXT NOT NULL,                       -- The little of the setup that a list of rooms needs.
+    updated DOUBLE PRECISION NOT NULL,
+    version BIGINT NOT NULL DEFAULT 0,           -- Rises with every change, so a cache can tell.
+    revision BIGINT NOT NULL DEFAULT 0,          -- Rises when the setup changes.
+    head BIGINT,
+    position BIGINT NOT NULL DEFAULT 0,          -- The head's.
+    last_id BIGINT NOT NULL DEFAULT 0,
+    indexed BIGINT NOT NULL DEFAULT 0,           -- The position up to which `terms` is filled.
+    holder TEXT,                                 -- Of the lease.
+    fence BIGINT NOT NULL DEFAULT 0,
+    expires DOUBLE PRECISION NOT NULL DEFAULT 0,
+    tokens_in BIGINT NOT NULL DEFAULT 0,
+    tokens_out BIGINT NOT NULL DEFAULT 0,
+    tokens_cached BIGINT NOT NULL DEFAULT 0,
+    UNIQUE (owner, name)
+);
+
+-- Apart from `rooms`, whose row is rewritten for every message, because a cast can be megabytes.
+CREATE TABLE setups (
+    room BIGINT PRIMARY KEY REFERENCES rooms ON DELETE CASCADE,
+    body TEXT NOT NULL
+);
+
+CREATE TABLE audiences (
+    room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+    id BIGINT NOT NULL,
+    members TEXT NOT NULL,
+    PRIMARY KEY (room, id)
+) {clustered};
+
+CREATE TABLE messages (
+    room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+    id BIGINT NOT NULL,
+    parent BIGINT,
+    position BIGINT,                             -- Rises along the current branch. NULL off it.
+    author_id TEXT NOT NULL,
+    author TEXT NOT NULL,
+    audience BIGINT NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
+    status TEXT NOT NULL,
+    backlog INTEGER NOT NULL,
+    request_key TEXT,                            -- Lets a client send a line twice and store it once.
+    text TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    PRIMARY KEY (room, id)
+);
+CREATE UNIQUE INDEX messages_on_branch ON messages (room, position) WHERE position IS NOT NULL;
+CREATE INDEX messages_off_branch ON messages (room, parent) WHERE position IS NULL;
+CREATE UNIQUE INDEX messages_by_key ON messages (room, request_key) WHERE request_key IS NOT NULL;
+
+CREATE TABLE terms (
+    room BIGINT NOT NULL,
+    term TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    audience BIGINT NOT NULL,
+    PRIMARY KEY (room, term, position)
+) {clustered};
+
+CREATE TABLE steps (
+    room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+    reader TEXT NOT NULL,
+    track TEXT NOT NULL,                         -- Memory modes that step differently keep apart.
+    through BIGINT NOT NULL,
+    made_at BIGINT NOT NULL,
+    summary TEXT NOT NULL,
+    summarised BIGINT NOT NULL,
+    owed INTEGER NOT NULL,
+    PRIMARY KEY (room, reader, track, through)
+);
+"""
+
+MIGRATIONS = (_ROOMS_AND_MESSAGES,)
+
+
+def is_current(sql: Sql) -> bool:
+    return _applied(sql) == len(MIGRATIONS)
+
+
+def migrate(sql: Sql, dialect: Mapping[str, str]) -> None:
+    """Apply the missing migrations. The caller holds a lock that keeps other processes out."""
+    sql.execute("CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY)")
+    applied = _applied(sql)
+    for number, script in enumerate(MIGRATIONS[applied:], applied + 1):
+        for statement in script.format_map(dialect).split(";\n")[:-1]:
+            sql.execute(statement)
+        sql.execute("INSERT INTO migrations VALUES (?)", (number,))
+
+
+def _applied(sql: Sql) -> int:
+    [(count,)] = sql.execute("SELECT count(*) FROM migrations")
+    if count > len(MIGRATIONS):
+        raise StoreError("A newer zadan wrote this database. Upgrade zadan to open it.")
+    return int(count)
