@@ -1,0 +1,44 @@
+"""One reply with tools: call, read the results, call again, and end in words."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from zadan.engine.tooling import decision
+from zadan.engine.tooling.calls import Calls
+from zadan.values.events import Notice
+from zadan.values.model import Request
+from zadan.values.prompt import ToolResult, ToolStep
+
+if TYPE_CHECKING:
+    from zadan.engine.reply import Reply
+
+
+async def answer(reply: "Reply", request: Request, calls: Calls) -> None:
+    loop = _with_native_calls if reply.model.abilities.calls_tools else _with_decisions
+    await loop(reply, decision.as_sent(request, calls.tools, reply.model), calls)
+
+
+async def _with_native_calls(reply: "Reply", request: Request, calls: Calls) -> None:
+    # Each request only adds to the one before it, as signed reasoning and the prompt cache both need.
+    while (finish := await reply.generate(request)).calls and not request.words_only:
+        step = ToolStep(reply.said, await calls.run(finish.calls), finish.opaque)
+        prompt = replace(request.prompt, steps=(*request.prompt.steps, step))
+        request = replace(request, prompt=prompt, words_only=calls.exhausted)
+        if request.words_only:
+            calls.tell(Notice(f"{reply.message.author} reached the limit on tools for one reply.", "limit"))
+    if finish.calls and not reply.said.strip():
+        # Some servers can't be told to stop calling tools, so they are shown none.
+        results = [result for step in request.prompt.steps for result in step.results]
+        bare = replace(request, prompt=replace(request.prompt, steps=()), tools=(), words_only=False)
+        await reply.generate(decision.to_speak(bare, results))
+
+
+async def _with_decisions(reply: "Reply", request: Request, calls: Calls) -> None:
+    results: list[ToolResult] = []
+    while not calls.exhausted:
+        chosen = await reply.ask(decision.to_choose(request, calls.tools, results))
+        if not (call := decision.chosen_call(chosen)) or any(call == result.call for result in results):
+            break
+        results += await calls.run([call])
+    await reply.generate(decision.to_speak(request, results))
