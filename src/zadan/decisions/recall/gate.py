@@ -29,7 +29,9 @@ _LOOKS_BACK_UNSPACED = (
     r"っけ|[覚憶]えて|おぼえて|思い出[せし]|忘れ(?:た|ち|て)|もう[一1][度回]|(?:前に|この前|さっき).{0,20}(?:言|話)"
     r"|더라\?|(?:뭐|어디|언제|누구|몇|무슨).{0,20}더라|기억|생각 ?(?:이 )?(?:안 ?)?나|까먹|잊어|잊었|다시 .{0,8}(?:말|알려)"
 )
-_REPORTS = r"\b(?:sa(?:y|id)|t(?:ell|old) (?:you|me|us)|mention\w*|talk\w* about|discuss\w*|earlier|last time)\b"
+_REPORTS = (
+    r"\b(?:sa(?:y|id)|t(?:ell|old) (?:you|me|us)|mention\w*|talk\w* about|discuss\w*|earlier|last time)\b"
+)
 _PAST = r"\b(?:did|didn|was|were|have|had|said|told|mentioned)\b"
 _LEAD_IN = r"\b(?:(?:do|can|could|would|will) you (?:please |happen to )?(?:know|tell me|tell us)|any idea)\b"
 _OPENS_A_QUESTION = (
@@ -44,12 +46,12 @@ _ASKS_UNSPACED = (
     r"|뭐(?!든)|뭔|뭘|무슨|무엇|어디(?!든)|언제(?![나든])|누[구가굴군](?![나든])|몇|얼마|어느|어떤|어떻게|왜"
     r"|알려 ?[줘주]|말해 ?[줘주봐]|(?:나요|까요?|[았었였했]니|[았었였했]나|냐|는지|맞지|알아)[. ]*$"
 )
-_LOOKS_AHEAD = (
-    r"\b(?:should|shall|wanna|(?:how|what) about|(?:can|could|may|might) (?:i|we)|how (?:do|would) (?:i|we))\b"
-)
+_LOOKS_AHEAD = r"\b(?:should|shall|wanna|(?:how|what) about|(?:can|could|may|might) (?:i|we)|how (?:do|would) (?:i|we))\b"
 _LOOKS_AHEAD_UNSPACED = r"どう(?:思|かな|です|\?|し[よた])|ませんか|ましょう|[よこおろ]うか|ない\?|어때|어떠|[할갈볼을]까|[할갈볼을]래"
 _I = r"\b(?:i|my|mine|we|our)\b"
-_I_UNSPACED = r"[私僕俺]|わたし|あたし|ぼく|うちの|\b(?:내|내가|나|나는|난|나의|제|제가|저는|저의|저희|우리)\b"
+_I_UNSPACED = (
+    r"[私僕俺]|わたし|あたし|ぼく|うちの|\b(?:내|내가|나|나는|난|나의|제|제가|저는|저의|저희|우리)\b"
+)
 _YOU = r"\b(?:you|your|yours|u|ur|ya)\b"
 _YOU_UNSPACED = r"あなた|きみ|お前|\b(?:君|너|너는|넌|너의|네가|니가|당신)\b"
 
@@ -120,5 +122,7 @@ def _holds(sentence: str, spaced: str, unspaced: str) -> bool:
 def _without_vocatives(sentence: str, names: Iterable[str]) -> str:
     for name in named(sentence, names):
         called = rf"{name_pattern(name)}(?:さん|くん|君|ちゃん| ?씨|님|[아야])?"
-        sentence = re.sub(rf"@{called}|(?:^|[,、] ?|\b(?:hey|hi|hello) ){called}(?:[,、:] ?|(?=\W*$))", " ", sentence)
+        sentence = re.sub(
+            rf"@{called}|(?:^|[,、] ?|\b(?:hey|hi|hello) ){called}(?:[,、:] ?|(?=\W*$))", " ", sentence
+        )
     return sentence.strip()

@@ -1,0 +1,91 @@
+"""Finding the messages that hold some words, in all of an owner's rooms."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from zadan.decisions.terms import STOP_WORDS, fold, pairs, runs, stands_alone, stems, words
+from zadan.store import index, messages
+from zadan.store.database import Sql
+from zadan.values.messages import Message
+
+_PAGE = 500
+_MOST_TERMS = 6  # Enough to narrow a search. Every word is still checked in the text.
+_SAMPLE = 1000
+
+_Row = tuple[float, int, str]  # A message's time, position and text.
+
+
+def search(sql: Sql, text: str, *, owner: str, limit: int) -> list[tuple[str, Message]]:
+    """Find the newest messages that hold every word, each with the name of its room.
+
+    Whole words, in any inflection, come from the index. Only if there are none is every message
+    read, for parts of words.
+    """
+    wanted = fold(text).split()
+    rooms = dict(sql.execute("SELECT id, name FROM rooms WHERE owner = ?", (owner,))) if wanted else {}
+
+    def newest(needed: set[str], matches: Callable[[str, list[str]], bool]) -> list[tuple[float, int, int]]:
+        found = (
+            (at, position, room)
+            for room in rooms
+            for at, position, _ in islice(
+                (row for row in _candidates(sql, room, needed) if matches(fold(row[2]), wanted)), limit
+            )
+        )
+        return heapq.nlargest(limit, found)
+
+    found = newest(_needed(" ".join(wanted)), _has_words)
+    if not found and words(" ".join(wanted)):
+        found = newest(set(), _has_parts)
+    return [
+        (rooms[room], message)
+        for _, position, room in found
+        for message in messages.select(sql, room, "position = ?", (position,))
+    ]
+
+
+def _needed(folded: str) -> set[str]:
+    """Give terms that every match is indexed under."""
+    needed = set(stems(word for word in words(folded) if word not in STOP_WORDS))
+    for run in runs(folded):
+        needed.update(pairs(run) or filter(stands_alone, run))
+    return needed
+
+
+def _has_words(folded: str, wanted: list[str]) -> bool:
+    held = set(stems(words(folded)))
+    return all(
+        held.issuperset(stems(words(word))) and (word in folded or words(word) == [word]) for word in wanted
+    )
+
+
+def _has_parts(folded: str, wanted: list[str]) -> bool:
+    return all(word in folded for word in wanted)
+
+
+def _candidates(sql: Sql, room: int, needed: set[str]) -> Iterator[_Row]:
+    """Walk back through the messages that may hold the terms: the unindexed ones, then those that do."""
+    indexed, head = index.extent(sql, room)
+    every = "SELECT at, position, text FROM messages t WHERE room = ? AND position > ?"
+    yield from _pages(sql, every, (room, indexed if needed else 0), head)
+    if needed:
+        rarest = sorted(needed, key=lambda term: _count(sql, room, term))[:_MOST_TERMS]
+        also = " AND EXISTS (SELECT 1 FROM terms WHERE room = t.room AND position = t.position AND term = ?)"
+        holding = (
+            "SELECT at, t.position, text FROM terms t CROSS JOIN messages m"
+            " WHERE m.room = t.room AND m.position = t.position AND t.room = ? AND t.term = ?"
+        )
+        yield from _pages(sql, holding + also * (len(rarest) - 1), (room, *rarest), indexed)
+
+
+def _count(sql: Sql, room: int, term: str) -> int:
+    query = "SELECT count(*) FROM (SELECT 1 FROM terms WHERE room = ? AND term = ? LIMIT ?) AS sample"
+    return int(sql.execute(query, (room, term, _SAMPLE))[0][0])
+
+
+def _pages(sql: Sql, query: str, parameters: tuple[object, ...], end: int) -> Iterator[_Row]:
+    paged = f"{query} AND t.position <= ? ORDER BY t.position DESC LIMIT {_PAGE}"
+    while rows := sql.execute(paged, (*parameters, end)):
+        yield from rows
+        end = rows[-1][1] - 1
