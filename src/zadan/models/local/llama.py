@@ -1,0 +1,138 @@
+"""llama.cpp's server, loaded in this process."""
+
+import http.client
+import json
+import os
+import secrets
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import psutil
+import xllamacpp
+
+from zadan.models.local.dialect import Dialect
+from zadan.models.local.header import read_header
+from zadan.values.errors import ContextOverflow, ModelError
+
+_LONGEST_SOCKET_PATH = 100
+
+
+class Llama:
+    """One slot, which holds the last prompt. llama.cpp parks other prompts in RAM and finds them by prefix."""
+
+    def __init__(self, path: Path, window: int, threads: int, scratch: Path) -> None:
+        header = read_header(path)
+        self.window = min(window, header.get(f"{header.get('general.architecture')}.context_length", window))
+        self.slot_file = scratch / "slot"
+        self._dialect = Dialect(header)
+        self._key = secrets.token_hex(16)
+        self._socket = str(scratch / "llama.sock")
+        self._has_socket = sys.platform != "win32" and len(os.fsencode(self._socket)) < _LONGEST_SOCKET_PATH
+        self._params = self._parameters(path, threads or physical_cores())
+        self.reload()
+
+    def reload(self) -> None:
+        """Start with empty caches. There is no other way to clear the prompts that are parked in RAM."""
+        self._server: Any = None
+        Path(self._socket).unlink(missing_ok=True)
+        self._server = xllamacpp.Server(self._params)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # llama.cpp's handler would leave us alive and deaf.
+
+    def render(self, messages: list[dict[str, str]], prefill: str) -> str:
+        safe = [message | {"content": self._dialect.defuse(message["content"])} for message in messages]
+        body = {"messages": safe, "chat_template_kwargs": {"enable_thinking": False}}
+        prompt = self._post("/apply-template", body)["prompt"]
+        return self._dialect.settle(prompt) + self._dialect.defuse(prefill)
+
+    def complete(self, prompt: str, options: dict[str, Any], stop: Callable[[dict[str, Any]], bool]) -> None:
+        """Pass `stop` a chunk for each batch that is read and each piece written, until it returns True."""
+        errors = []
+
+        def receive(chunk: dict[str, Any]) -> bool:
+            if "choices" in chunk:
+                return stop(chunk)
+            errors.append(chunk)
+            return True
+
+        fixed = {
+            "prompt": prompt,
+            "stream": True,
+            "return_progress": True,
+            "logit_bias": self._dialect.banned,
+        }
+        self._server.handle_completions(json.dumps(options | fixed), lambda line: receive(_parsed(line)))
+        if errors:
+            raise self._error(errors[0])
+
+    def slot(self, action: str) -> None:
+        """Use "save" or "restore" to move the slot's state to or from `slot_file`."""
+        self._post(f"/slots/0?action={action}", {"filename": self.slot_file.name})
+
+    def _parameters(self, path: Path, threads: int) -> Any:
+        params = xllamacpp.CommonParams()
+        params.model.path, params.n_ctx = str(path), self.window
+        params.chat_template = self._dialect.template
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+        # Reading can stop only between batches. A CPU is as fast with small ones, and a GPU is not.
+        params.n_batch = params.n_ubatch = 512 if _has_gpu() else 32
+        params.cache_ram_mib = min(2048, psutil.virtual_memory().total // 8 // 2**20)
+        params.slot_save_path = f"{self.slot_file.parent}{os.sep}"
+        params.api_keys, params.ui, params.n_threads_http = [self._key], False, 1
+        params.hostnames = [self._socket if self._has_socket else "127.0.0.1"]
+        params.verbosity, params.warmup, params.fit_params = 1, False, _has_gpu()
+        return params
+
+    def _post(self, route: str, body: dict[str, Any]) -> Any:
+        """Templates and slots have no Python call, only a route."""
+        with closing(self._connect()) as connection:
+            connection.request(
+                "POST",
+                route,
+                json.dumps(body),
+                {"Authorization": f"Bearer {self._key}", "Content-Type": "application/json"},
+            )
+            answer = json.load(connection.getresponse())
+        if "error" in answer:
+            raise self._error(answer)
+        return answer
+
+    def _connect(self) -> http.client.HTTPConnection:
+        if not self._has_socket:
+            return http.client.HTTPConnection(self._server.listening_address.removeprefix("http://"))
+        connection = http.client.HTTPConnection("localhost")
+        connection.sock = socket.socket(socket.AF_UNIX)
+        connection.sock.connect(self._socket)
+        return connection
+
+    def _error(self, answer: dict[str, Any]) -> ModelError:
+        error = answer.get("error", answer)
+        if error.get("type") == "exceed_context_size_error":
+            text = f"The prompt is longer than the model's {self.window:,} tokens. Send less."
+            return ContextOverflow(text, self.window)
+        return ModelError(f"The embedded model refused the request: {error.get('message')}")
+
+
+def physical_cores() -> int:
+    """More threads than cores make llama.cpp many times slower, since each spins while it waits."""
+    cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = min(cores, len(os.sched_getaffinity(0)))
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):  # Not in a container with a CPU limit.
+        return cores
+    return max(1, min(cores, quota // period))
+
+
+def _has_gpu() -> bool:
+    kinds = xllamacpp.ggml_backend_dev_type
+    return any(device["type"] == kinds.GGML_BACKEND_DEVICE_TYPE_GPU for device in xllamacpp.get_device_info())
+
+
+def _parsed(chunk: Any) -> Any:
+    return json.loads(chunk) if isinstance(chunk, str | bytes) else chunk
