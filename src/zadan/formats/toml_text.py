@@ -37,7 +37,7 @@ def toml_document(text: str, name: object) -> Document:
         line = re.match(r"line (\d+)", where)
         number = line[1] if line else _line_after(text, ends[-2] if len(ends) > 1 else 0)
         raise InvalidInput(
-            f'{name}, line {number}: this is not valid TOML ({problem}). Write each key once, as key = "text".'
+            f"{name}, line {number}: this is not valid TOML ({problem}). Check its quotes and brackets."
         ) from None
     return Document(data, lambda place: f"{name}, line {_line_of(place, text, ends)}")
 

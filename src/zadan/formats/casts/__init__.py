@@ -40,7 +40,7 @@ def cast_from_bytes(
     if len(data) > MAX_FILE_SIZE:
         raise InvalidInput(f"{name} is over the limit of {MAX_FILE_SIZE // MEGABYTE} MB. Use a smaller file.")
     part = _read_data(name, data, None, report)
-    return form_group([joining, part] if joining else [part], user, report)
+    return form_group([joining, part], joining.user, report) if joining else form_group([part], user, report)
 
 
 def assistant(system: str, *, user: Person | None = None) -> Cast:
@@ -79,13 +79,13 @@ def _read_data(name: str, data: bytes, folder: Path | None, report: Callable[[st
         return unpack_card(data, name, report)
     text = decode(data, name)
     if name.lower().endswith(".json") or text.lstrip().startswith(("{", "/")):
-        return _read_json(text, name)
+        return _read_json(text, name, report)
     from zadan.formats.casts.cast_file import read_cast_file
 
     return read_cast_file(text, name, folder)
 
 
-def _read_json(text: str, name: str) -> Part:
+def _read_json(text: str, name: str, report: Callable[[str], None]) -> Part:
     from zadan.formats.json_text import parse_json
 
     data = parse_json(text, name)
@@ -93,6 +93,8 @@ def _read_json(text: str, name: str) -> Part:
         from zadan.formats.casts.appsettings import read_appsettings
 
         return read_appsettings(data, name)
-    from zadan.formats.cards.schema import read_card_or_book
+    from zadan.formats.cards.containers import with_portrait
+    from zadan.formats.cards.schema import Card, read_card_or_book
 
-    return read_card_or_book(data, name)
+    part = read_card_or_book(data, name)
+    return with_portrait(part, b"", report) if isinstance(part, Card) else part

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from msgspec.structs import replace
 
 from zadan.values.cast import Cast, Person
-from zadan.values.lore import merged
+from zadan.values.lore import Lorebook, merged
 
 if TYPE_CHECKING:
     from zadan.formats.cards.schema import Card, World
@@ -20,7 +20,7 @@ _OPTIONS = ("title", "language", "policy", "handoffs", "memory", "practice", "le
 def form_group(parts: Sequence[Part], fallback: Person | None, report: Callable[[str], None]) -> Cast:
     casts = [part for part in parts if isinstance(part, Cast)]
     user = _person([cast.user for cast in casts], fallback or Person())
-    books = []
+    books: list[Lorebook] = []
     if len(casts) < len(parts):
         from zadan.formats.cards.reader import cards_as_casts
 
