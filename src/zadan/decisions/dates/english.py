@@ -29,7 +29,7 @@ _NTH = rf"\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[-\s])?(?:{'|'.join(_ORDINALS
 _HOUR = rf"(?P<hour>\d\d?|{_ONES})"
 _CLOCK = rf"{_HOUR}(?:[:.\s](?P<minute>[0-5]\d|{_SPELLED}))?"
 _MINUTES = r"(?P<minute>quarter|half|twenty[-\s]five|twenty|ten|five|\d\d?(?= min)|\d\d?(?= past))"
-_NOT_A_TIME = r"(?![:\d]|\.\d| [ap]\.?m| o'clock)"
+_NOT_A_TIME = r"(?![:\d]|\.\d|st|nd|rd|th| [ap]\.?m| o'clock)"
 
 _WEEKDAYS = "mon(?:day)? tue(?:sday|s)? wed(?:nesday|s)? thu(?:rsday|rs|r)? fri(?:day)? sat(?:urday)?".split()
 _WEEKDAYS += ["sun(?:day)?"]
@@ -56,8 +56,8 @@ _DAYS: Words = {
     **each("@", "week_offset", ["week before last"], -2),
     **each("@", "week_offset", ["week after next"], 2),
     **each("@", "month_offset", ["month after next"], 2),
-    "(?:the|my) week": {"week_offset": 0},
-    "(?:the|my) month": {"month_offset": 0},
+    "(?:the|my) week(?! after| before| ahead| of)": {"week_offset": 0},
+    "(?:the|my) month(?! after| before| of)": {"month_offset": 0},
     "the year": {"year_offset": 0},
     "my day": {"day_offset": 0},
     "weekend": {"weekend": 1},

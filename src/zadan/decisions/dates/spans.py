@@ -20,7 +20,7 @@ class Span(msgspec.Struct, frozen=True):
 
     start: datetime
     end: datetime
-    vague: bool = False  # A part of a day, such as "morning", whose hours are only a convention.
+    vague: bool = False  # A period to look in, such as "morning" or "next week", and not an event's own.
 
     @property
     def whole_days(self) -> bool:
@@ -119,7 +119,7 @@ class _Moment(msgspec.Struct, frozen=True):
         if facts.after:
             raise Unclear("Until when?")
         if facts.before or facts.until:
-            start = midnight if days and not span.whole_days and not span.start == midnight else self.now
+            start = midnight if days and not span.whole_days and span.start != midnight else self.now
             return Span(start, span.start if facts.before else span.end, vague=True)
         return span
 
@@ -156,7 +156,7 @@ class _Moment(msgspec.Struct, frozen=True):
         elif part:
             return Span(self._at(first) + part[0], self._at(first) + part[1], vague=True)
         elif days and not (facts.now and first == last == self.now.date() and not facts.after):
-            return Span(self._at(first), self._at(last + DAY))
+            return Span(self._at(first), self._at(last + DAY), vague=first != last)
         elif facts.now or facts.hours or facts.minutes or _only(facts, "for_"):
             start = self.now
         else:
