@@ -28,7 +28,7 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+_PLAINER = dict.fromkeys(range(0x300, 0x370), "") | {ord("’"): "'"}  # Accents and the curly apostrophe.
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
@@ -47,7 +47,7 @@ def plain(text: str) -> str:
     """Remove differences of width, case and accent."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).casefold().translate(_ACCENTS))
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).casefold().translate(_PLAINER))
 
 
 def fold(text: str) -> str:

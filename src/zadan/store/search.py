@@ -1,7 +1,7 @@
 """Finding the messages that hold some words, in all of an owner's rooms."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from zadan.decisions.terms import STOP_WORDS, fold, pairs, runs, stands_alone, stems, words
@@ -9,6 +9,7 @@ from zadan.store import index, messages
 from zadan.store.database import Sql
 from zadan.values.messages import Message
 
+_SENTENCE_MARKS = ',.?!"“”、。「」'
 _PAGE = 500
 _MOST_TERMS = 6  # Enough to narrow a search. Every word is still checked in the text.
 _SAMPLE = 1000
@@ -22,22 +23,13 @@ def search(sql: Sql, text: str, *, owner: str, limit: int) -> list[tuple[str, Me
     Whole words, in any inflection, come from the index. Only if there are none is every message
     read, for parts of words.
     """
-    wanted = fold(text).split()
-    rooms = dict(sql.execute("SELECT id, name FROM rooms WHERE owner = ?", (owner,))) if wanted else {}
-
-    def newest(needed: set[str], matches: Callable[[str, list[str]], bool]) -> list[tuple[float, int, int]]:
-        found = (
-            (at, position, room)
-            for room in rooms
-            for at, position, _ in islice(
-                (row for row in _candidates(sql, room, needed) if matches(fold(row[2]), wanted)), limit
-            )
-        )
-        return heapq.nlargest(limit, found)
-
-    found = newest(_needed(" ".join(wanted)), _has_words)
-    if not found and words(" ".join(wanted)):
-        found = newest(set(), _has_parts)
+    wanted = {word.strip(_SENTENCE_MARKS) or word for word in fold(text).split()}
+    if not wanted:
+        return []
+    rooms = dict(sql.execute("SELECT id, name FROM rooms WHERE owner = ?", (owner,)))
+    found = _newest(sql, rooms, _needed(" ".join(wanted)), _as_words(wanted), limit)
+    if not found and any(map(words, wanted)):
+        found = _newest(sql, rooms, set(), lambda folded: all(word in folded for word in wanted), limit)
     return [
         (rooms[room], message)
         for _, position, room in found
@@ -53,15 +45,21 @@ def _needed(folded: str) -> set[str]:
     return needed
 
 
-def _has_words(folded: str, wanted: list[str]) -> bool:
-    held = set(stems(words(folded)))
-    return all(
-        held.issuperset(stems(words(word))) and (word in folded or words(word) == [word]) for word in wanted
-    )
+def _as_words(wanted: set[str]) -> Callable[[str], bool]:
+    """Let a plain word match any inflection. Anything else, such as 猫 or C++, must be there as typed."""
+    exact = [word for word in wanted if word in STOP_WORDS or words(word) != [word]]
+    stemmed = set(stems(words(" ".join(wanted))))
+    return lambda folded: all(word in folded for word in exact) and stemmed.issubset(stems(words(folded)))
 
 
-def _has_parts(folded: str, wanted: list[str]) -> bool:
-    return all(word in folded for word in wanted)
+def _newest(
+    sql: Sql, rooms: Iterable[int], needed: set[str], matches: Callable[[str], bool], limit: int
+) -> list[tuple[float, int, int]]:
+    def in_room(room: int) -> Iterator[tuple[float, int, int]]:
+        rows = _candidates(sql, room, needed)
+        return islice(((at, position, room) for at, position, text in rows if matches(fold(text))), limit)
+
+    return heapq.nlargest(limit, (found for room in rooms for found in in_room(room)))
 
 
 def _candidates(sql: Sql, room: int, needed: set[str]) -> Iterator[_Row]:
@@ -71,11 +69,11 @@ def _candidates(sql: Sql, room: int, needed: set[str]) -> Iterator[_Row]:
     yield from _pages(sql, every, (room, indexed if needed else 0), head)
     if needed:
         rarest = sorted(needed, key=lambda term: _count(sql, room, term))[:_MOST_TERMS]
-        also = " AND EXISTS (SELECT 1 FROM terms WHERE room = t.room AND position = t.position AND term = ?)"
-        holding = (
+        holding = (  # CROSS JOIN makes SQLite start from the terms.
             "SELECT at, t.position, text FROM terms t CROSS JOIN messages m"
             " WHERE m.room = t.room AND m.position = t.position AND t.room = ? AND t.term = ?"
         )
+        also = " AND EXISTS (SELECT 1 FROM terms WHERE room = t.room AND position = t.position AND term = ?)"
         yield from _pages(sql, holding + also * (len(rarest) - 1), (room, *rarest), indexed)
 
 

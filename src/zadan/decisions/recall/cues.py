@@ -14,6 +14,7 @@ _ASKING = """
     know think earlier ago kind type sort likely might many much ever ok okay oh wow hey hi hello lol yeah yes
     please thanks thank really anything something everything anyone everyone thing things else going today
     lately well right sure good great nice cool awesome whats wheres whos hows u ur ya btw anyway way
+    happen happened
 """
 _IDLE = STOP_WORDS | frozenset(_ASKING.split())
 _IDLE_JAPANESE = (
@@ -21,12 +22,12 @@ _IDLE_JAPANESE = (
     r"|(?:って|と)?(?:言|い)って?い?(?:た|ました)|(?:って|と)?話し(?:て?た|ました)|もう[一1][度回]|この前|(?<![\u3400-\u9fff])前に|さっき"
     r"|[私僕俺](?:たち)?[のはがもに]?|わたし[のはが]?|うちの|あなた[のはが]?|みんな|さん|ちゃん|元気|調子|今日|最近|本当|ほんと|大丈夫"
     r"|何|なん|なに|どこ|いつ|誰|だれ|どれ|どの|どんな|どっち|どう(?:して)?|なぜ|いくつ|いくら|そう|これ|それ|あれ|その|あの"
-    r"|だった|でした|ました|です|ます|だ?っけ|かな|かしら|って|して|てい?[るた]|ある|いる|ところで|いえば|ねえ|こと|から"
+    r"|だった|でした|ました|です|ます|だ?っけ|かな|かしら|って|して|てい?[るた]|ある|いる|ところで|いえば|ねえ|こと|から|について|こんにちは|こんばんは"
 )
 _PARTICLES = "のはがをにでともかねよだ"
 _IDLE_KOREAN = (
     r"(?:뭐|뭔|뭘|무슨|무엇|어디|언제|누구|누가|몇|얼마|어느|어떤|어떻|어때|기억|말했|말한|말해|얘기|알려|그랬|까먹|잊어|잊었|했|있었"
-    r"|안녕|오늘|요즘|지내|지냈|괜찮|진짜|정말|혹시|그런데|근데|저번|지난번|예전|아까|다시|우리|저희|여러분|다들).*"
+    r"|안녕|오늘|요즘|지내|지냈|괜찮|진짜|정말|혹시|그런데|근데|저번|지난번|예전|아까|다시|우리|저희|여러분|다들|생각).*"
     r"|[내제나저너네니][가는의도]?|난|넌|왜|좀|그|거|게|건|것|잘|안|해|해요|줘|줄래|나요|알아|전에|있어|있지|맞지|그래|한|씨"
 )
 _PARTICLE = (
@@ -48,8 +49,8 @@ def cues(sentence: str) -> dict[str, float]:
 def _japanese(sentence: str) -> Iterator[Cue]:
     """Take a change of script for the end of a word. Hiragana is mostly grammar, and counts for less."""
     for kanji, kana in re.findall(f"([{KANJI}]+)([ぁ-ゖ]?)", sentence):
-        yield from _pieces(kanji, 1)
-        yield from ((character, 1 if len(kanji) == 1 else 0.4) for character in kanji)
+        yield from _pieces(kanji, 0.8)
+        yield from ((character, 1 if len(kanji) == 1 else 0.25) for character in kanji)
         yield from _pieces(kanji[-1] + kana, 0.3)
     for katakana in re.findall("[ァ-ヺ][ァ-ヺー]+", sentence):
         yield from _pieces(fold(katakana), 1)

@@ -8,12 +8,15 @@ from msgspec import Struct
 
 from zadan.decisions.recall.cues import cues
 from zadan.decisions.recall.dates import Span, take_dates
-from zadan.decisions.recall.gate import Need, name_pattern, named, says_i, says_you, sentences
+from zadan.decisions.recall.gate import Need, name_pattern, named, sentences
 from zadan.decisions.recall.kin import kin
+from zadan.decisions.recall.wording import ME, YOU
+from zadan.decisions.terms import HANGUL, plain
 
 MOST_TERMS = 40
 ASIDE = 0.3  # The weight of the sentences around a question.
 KIN = 0.5
+CORE = 0.5  # Lighter terms are guesses, which a good match need not hold.
 NAME = 0.2  # Most lines that hold a participant's name only greet them.
 
 
@@ -34,21 +37,21 @@ def read_question(text: str, names: Mapping[str, str], *, asker: str, asked: str
     about = named(question, names)
     topic = cues(_without(about, question))
     others = _scaled(cues(_without(named(aside, names), aside)), ASIDE)
-    mentions = _scaled(cues(" ".join(about).lower()), NAME if topic else 1)
-    related = dict.fromkeys(sorted(kin(term for term, weight in topic.items() if weight >= KIN)), KIN)
-    weights = others | mentions | related | topic
+    mentions = _scaled(cues(plain(" ".join(about))), NAME if topic else 1)
+    core = {term for term, weight in topic.items() if weight >= CORE}
+    weights = others | mentions | dict.fromkeys(sorted(kin(core)), KIN) | topic
     heaviest = {term: weights[term] for term in sorted(weights, key=lambda term: -weights[term])[:MOST_TERMS]}
     subjects = {names[name] for name in about} or _by_pronoun(question, asker, asked)
-    return Question(need, heaviest, frozenset(topic.keys() & heaviest), frozenset(subjects), tuple(spans))
+    return Question(need, heaviest, frozenset(core & heaviest.keys()), frozenset(subjects), tuple(spans))
 
 
 def _by_pronoun(question: str, asker: str, asked: str) -> set[str]:
-    return {asker} if says_i(question) else {asked} if says_you(question) else set()
+    return {who for who, pronoun in ((asker, ME), (asked, YOU)) if pronoun(question)}
 
 
 def _without(names: list[str], sentence: str) -> str:
     for name in names:
-        sentence = re.sub(f"{name_pattern(name)}[{'가-힣'}]*", " ", sentence)
+        sentence = re.sub(f"{name_pattern(name)}[{HANGUL}]*", " ", sentence)
     return sentence
 
 

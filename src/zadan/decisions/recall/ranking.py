@@ -1,9 +1,8 @@
 """Scoring a branch's positions from where a question's terms occur, and choosing what to bring back."""
 
-import heapq
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
 
 from msgspec import Struct
@@ -33,9 +32,10 @@ class Standard(Struct, frozen=True):
 
 
 STANDARDS = {
-    Need.PASSING: Standard(coverage=0.55, rarity=0.7, cutoff=0.6, tokens=200),
-    Need.PLAIN: Standard(coverage=0.15, rarity=0, cutoff=0.15),
-    Need.OUTRIGHT: Standard(coverage=0, rarity=0, cutoff=0.08),
+    Need.PASSING: Standard(coverage=0.6, rarity=0.75, cutoff=0.7, tokens=160),
+    Need.PERSONAL: Standard(coverage=0.3, rarity=0.4, cutoff=0.4, tokens=400),
+    Need.PLAIN: Standard(coverage=0.2, rarity=0, cutoff=0.25, tokens=1200),
+    Need.OUTRIGHT: Standard(coverage=0, rarity=0, cutoff=0.15),
 }
 
 
@@ -64,8 +64,8 @@ class Ranking:
             for term, weight in question.weights.items()
         }
 
-    def anchors(self, hits: Mapping[str, Collection[int]]) -> list[int]:
-        """Pick the hits worth scoring in full, so that the work does not grow with the room."""
+    def anchors(self, hits: Mapping[str, Iterable[int]], count: int = ANCHORS) -> list[int]:
+        """Pick the hits worth a closer look, so that the work does not grow with the room."""
         rough: dict[int, float] = {}
         for term, positions in hits.items():
             worth = self._worth[term]
@@ -73,11 +73,12 @@ class Ranking:
                 rough[position] = rough.get(position, 0) + worth
         for span in self._dated:
             rough |= {position: score * DATED for position, score in rough.items() if position in span}
-        return _best(rough, ANCHORS)
+        return _best(rough, count)
 
     def candidates(self, hits: Mapping[str, Iterable[int]]) -> dict[int, float]:
         """Score the likeliest positions, or none if even the best is a poor match."""
-        scores = self._spread(hits)
+        close = {anchor + offset for anchor in self.anchors(hits) for offset, _ in SPREAD}
+        scores = self._spread({term: close.intersection(found) for term, found in hits.items()})
         best = max(scores.values(), default=0)
         if not self._is_enough(best * (1 + SATURATION)):
             return {}
@@ -115,7 +116,9 @@ class Ranking:
         return scores
 
     def _is_enough(self, best: float) -> bool:
-        whole = sum(self._worth[term] for term in self._question.topic)
+        if self._question.need is Need.OUTRIGHT or (self._dated and self._question.need is Need.PLAIN):
+            return True
+        whole = sum(self._worth[term] for term in self._question.topic) or math.inf
         return best >= max(self._standard.coverage * whole, self._standard.rarity * self._rarest)
 
     def _ordered(self, lines: Iterable[Line], scores: Mapping[int, float]) -> list[Line]:
@@ -127,9 +130,5 @@ class Ranking:
         return [line for score, line in scored if score >= self._standard.cutoff * scored[0][0]]
 
 
-def around(positions: Iterable[int], reach: int) -> set[int]:
-    return {position + offset for position in positions for offset in range(-reach, reach + 1)}
-
-
 def _best(scores: Mapping[int, float], count: int) -> list[int]:
-    return heapq.nlargest(count, scores, key=scores.__getitem__)
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:count]
