@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
-from zadan.decisions.lore_keys import Key, KeyFinder, parse_key
+from zadan.decisions.lore_keys import PATTERN_SECONDS, Key, KeyFinder, parse_key
 from zadan.decisions.tokens import count_tokens
 from zadan.values.lore import Lorebook, LoreEntry
 
-PATTERN_SECONDS = 0.2  # For all of a book's patterns together, in one call.
 MAX_RECURSION = 10
 
 Found = Sequence[frozenset[Key]]
@@ -29,7 +28,7 @@ def triggered(
 
     `recent` ends with the newest line. `length` is the number of messages in the whole chat.
     """
-    index, deadline = _index(book), time.monotonic() + PATTERN_SECONDS
+    index, deadline = _index(book), time.thread_time() + PATTERN_SECONDS
     lines = [index.finder.find(line, deadline, report) for line in recent[-index.reach :]]
     selection = _Selection(min(budget, book.token_budget or budget), length)
     candidates = index.constants | index.with_keys(lines)

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 MAX_KEY_LENGTH = 500
 MAX_PATTERNS = 1000
-MAX_REPEATS = 1000
+MAX_UNROLLED_LENGTH = 2000
 MAX_TIMEOUTS = 3
+PATTERN_SECONDS = 0.1
 
 # A word, in the scripts that put a space after one. Japanese has no spaces and Korean joins
 # particles on, so their keys match anywhere, and their letters end a Latin word as a space does.
@@ -49,10 +50,9 @@ def compile_pattern(key: str) -> "Pattern[str] | None":
     import regex
 
     source, _, letters = key[1:].rpartition("/")
-    # Counted repeats are unrolled when compiled, and JavaScript has no recursion or inline flags.
-    repeats = (int(count) or 1 for count in re.findall(r"(?<!\\u)\{(\d+)", source[:MAX_KEY_LENGTH]))
-    is_foreign = re.search(r"(?<!\\)(?:\\\\)*\(\?[^:=!<]", source[:MAX_KEY_LENGTH])
-    if len(key) > MAX_KEY_LENGTH or math.prod(repeats) > MAX_REPEATS or is_foreign:
+    if len(key) > MAX_KEY_LENGTH or _unrolled_length(source) > MAX_UNROLLED_LENGTH:
+        return None
+    if re.search(r"(?<!\\)(?:\\\\)*\(\?[^:=!<]", source):  # JavaScript has no recursion or inline flags.
         return None
     flags = sum(getattr(regex, letter.upper()) for letter in "ims" if letter in letters)
     if source.isascii() and not re.search(r"\\[pPu]", source):
@@ -61,6 +61,13 @@ def compile_pattern(key: str) -> "Pattern[str] | None":
         return regex.compile(source.replace("\\k<", "\\g<").replace("[^]", r"[\s\S]"), flags)
     except (regex.error, RecursionError, ValueError):
         return None
+
+
+def _unrolled_length(source: str) -> int:
+    """Bound a compiled pattern's size: `regex` copies whatever must repeat, and nested copies multiply."""
+    letters = sum(map(int, re.findall(r"(?<![)}])(?<!\\u)\{(\d+)", source)))
+    groups = re.findall(r"[)}](?:\{(\d+)|\+)", source)
+    return (len(source) + letters) * math.prod(int(count or 1) + 1 for count in groups)
 
 
 class KeyFinder:
@@ -85,16 +92,16 @@ class KeyFinder:
         found = frozenset((*plain, *self._find_patterns(text, deadline, report)))
         if len(self._found) >= _REMEMBERED_TEXTS:
             self._found.clear()
-        if time.monotonic() < deadline:  # Otherwise some patterns were not tried.
+        if time.thread_time() < deadline:  # Otherwise some patterns were not tried.
             self._found[text] = found
         return found
 
     def _find_patterns(self, text: str, deadline: float, report: Callable[[str], None]) -> Iterator[Key]:
         for key, pattern in list(self._patterns.items()):
-            if (seconds := deadline - time.monotonic()) <= 0 or self._timeouts >= MAX_TIMEOUTS:
+            if time.thread_time() >= deadline or self._timeouts >= MAX_TIMEOUTS:
                 return
             try:
-                if pattern.search(text, timeout=seconds):
+                if pattern.search(text, timeout=PATTERN_SECONDS):
                     yield key
             except (TimeoutError, MemoryError):
                 self._patterns.pop(key, None)

@@ -1,6 +1,6 @@
 """Turning a parsed file into typed values, with errors that point at the place to fix."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from types import UnionType
@@ -22,7 +22,7 @@ _DESCRIPTIONS = {str: "text in quotes", int: "a whole number", float: "a number"
 
 def plain_key(key: str) -> str:
     """Reduce a key so that `top_p`, `Top-P` and `topP` are the same."""
-    return key.casefold().replace("_", "").replace("-", "")
+    return key.casefold().replace("_", "").replace("-", "").replace(" ", "")
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -41,10 +41,12 @@ class Document:
     """
 
     def __init__(self, data: Any, describe: Callable[[Place], str], *, foreign: bool = False) -> None:
-        self.data, self._describe, self._foreign = data, describe, foreign
+        self._data, self._describe, self._foreign = data, describe, foreign
+        self._top_keys: Container[str] = ()
 
     def read(self, kind: type[Table]) -> Table:
-        return self._table(self.data, kind, ())
+        self._top_keys = _fields(kind).keys()
+        return self._table(self._data, kind, ())
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:
@@ -60,6 +62,11 @@ class Document:
     def _wrong_type(self, value: Any, place: Place, remedy: str) -> InvalidInput:
         key = next((step for step in reversed(place) if isinstance(step, str)), "the file")
         return self._error(place, f"{key} can't be {value!r:.60}. {remedy}")
+
+    def _unknown(self, key: str, known: Iterable[FieldInfo]) -> str:
+        if plain_key(key) in self._top_keys:  # In TOML, a key added at the end joins the last table.
+            return f"{key!r} belongs at the top of the file. Move it above the first [table]."
+        return f"{key[:60]!r} is not a key here. {suggestion(key, (each.encode_name for each in known))}"
 
     def _value(self, value: Any, kind: Any, place: Place) -> Any:
         origin, inner = _parts(kind)
@@ -106,8 +113,7 @@ class Document:
             if self._foreign and (field is None or item == ""):
                 continue
             if field is None:
-                hint = suggestion(key, (each.encode_name for each in known.values()))
-                raise self._error((*place, key), f"{key[:60]!r} is not a key here. {hint}")
+                raise self._error((*place, key), self._unknown(key, known.values()))
             if field.name in values and not self._foreign:
                 raise self._error((*place, key), f"{field.encode_name} is given twice. Remove one.")
             values[field.name] = self._value(item, field.type, (*place, key))

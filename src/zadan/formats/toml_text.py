@@ -39,7 +39,7 @@ def toml_document(text: str, name: object) -> Document:
         raise InvalidInput(
             f"{name}, line {number}: this is not valid TOML ({problem}). Check its quotes and brackets."
         ) from None
-    return Document(data, lambda place: f"{name}, line {_line_of(place, text, ends)}")
+    return Document(data, lambda place: f"{name}, line {_line_of(place, data, text, ends)}")
 
 
 def _statement_ends(text: str, name: object) -> Iterator[int]:
@@ -56,9 +56,9 @@ def _statement_ends(text: str, name: object) -> Iterator[int]:
             yield token.end()
 
 
-def _line_of(place: Place, text: str, ends: list[int]) -> int:
+def _line_of(place: Place, data: Any, text: str, ends: list[int]) -> int:
     """Search for the shortest beginning of the file that has this value."""
-    index = bisect_left(ends, True, key=lambda end: _holds(tomllib.loads(text[:end]), place))
+    index = bisect_left(ends, True, key=lambda end: _holds(tomllib.loads(text[:end]), place, data))
     return _line_after(text, ends[index - 1] if 0 < index < len(ends) else 0)
 
 
@@ -66,11 +66,15 @@ def _line_after(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def _holds(data: Any, place: Place) -> bool:
-    if not place:
-        return True
-    step, rest = place[0], place[1:]
-    if isinstance(step, int):
-        items = data if isinstance(data, list) else [data]
-        return step < len(items) and _holds(items[step], rest)
-    return any(plain_key(key) == plain_key(step) and _holds(item, rest) for key, item in data.items())
+def _holds(part: Any, place: Place, whole: Any) -> bool:
+    for step in place:
+        if isinstance(step, int):
+            part, whole = (each if isinstance(each, list) else [each] for each in (part, whole))
+            is_there = step < len(part)
+        else:
+            step = step if step in whole else next(key for key in whole if plain_key(key) == plain_key(step))
+            is_there = step in part
+        if not is_there:
+            return False
+        part, whole = part[step], whole[step]
+    return True

@@ -41,14 +41,17 @@ def cards_as_casts(
 
 
 def _names(parts: Sequence[Cast | Card | World], user: Person) -> list[str]:
-    names = [each.name for part in parts if isinstance(part, Cast) for each in part.characters]
-    for card in (part for part in parts if isinstance(part, Card)):
-        if fold(card.fields.name) in map(fold, [user.name, *names]):
-            raise InvalidInput(
-                f"{card.file} is a card for {card.fields.name!r}, and someone else here has that name. "
-                "Leave one out, or rename one."
-            )
-        names.append(card.fields.name)
+    names: list[str] = []
+    for part in parts:
+        if isinstance(part, Cast):
+            names += [each.name for each in part.characters]
+        elif isinstance(part, Card):
+            if fold(part.fields.name) in map(fold, [user.name, *names]):
+                raise InvalidInput(
+                    f"{part.file} is a card for {part.fields.name!r}, and someone else here has that name. "
+                    "Leave one out, or rename one."
+                )
+            names.append(part.fields.name)
     if len(names) > MAX_CHARACTERS:
         raise InvalidInput(f"The cast has {len(names)} characters. Give it 1 to {MAX_CHARACTERS}.")
     return names

@@ -106,6 +106,6 @@ def _render(persona: _Persona, name: str) -> str:
 
 def _color(favorite: str) -> str | None:
     try:
-        return _CONSOLE_COLORS.get(plain_key(favorite.replace(" ", ""))) or checked_color(favorite)
+        return _CONSOLE_COLORS.get(plain_key(favorite)) or checked_color(favorite)
     except InvalidInput:
         return None  # A favourite colour need not be one that a terminal has.

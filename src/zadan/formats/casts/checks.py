@@ -20,7 +20,7 @@ _COLORS = {plain_key(name): name for hue in _HUES for name in (hue, f"bright_{hu
 
 
 def checked_color(color: str) -> str:
-    key = plain_key(color.replace(" ", ""))
+    key = plain_key(color)
     if re.fullmatch("#[0-9a-f]{6}", key):
         return key
     if re.fullmatch("#[0-9a-f]{3}", key):
