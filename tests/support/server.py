@@ -134,6 +134,7 @@ class Received(NamedTuple):
     path: str
     headers: Any  # Looked up in any letter case.
     body: Any
+    port: int = 0  # The client's, which tells one connection from another.
 
     @property
     def text(self):
@@ -191,7 +192,8 @@ class ModelServer:
 
     async def _answer(self, request):
         body = await request.json()
-        self.requests.append(Received(request.path, request.headers, body))
+        port = request.get_extra_info("peername", ("", 0))[1]
+        self.requests.append(Received(request.path, request.headers, body, port))
         if callable(self.script):
             answer = self.script(body)
         else:

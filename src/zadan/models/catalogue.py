@@ -10,6 +10,9 @@ from zadan.models.failures import UNUSABLE, Failure, explain, wrong_kind
 from zadan.models.servers import Server
 from zadan.models.transport import get_json
 
+HOSTED_PATIENCE = 0.5
+LOCAL_PATIENCE = 3  # Longer, as these windows are small and some overflow in silence.
+
 _WINDOW_FIELDS = ("context_length", "context_window", "max_context_length", "max_model_len")
 _ODD_SHAPE = (LookupError, TypeError, AttributeError)
 
@@ -38,10 +41,10 @@ def patience(server: Server, known_window: int | None) -> float | None:
     if server.window:
         return None
     if server.is_ollama or server.name in ("lmstudio", "llamacpp", "vllm"):
-        return 3  # Their windows are small, and some overflow in silence.
+        return LOCAL_PATIENCE
     if server.name in ("openai", "azure", "deepseek"):
         return None
-    return 0 if known_window else 0.5
+    return 0 if known_window else HOSTED_PATIENCE
 
 
 async def look_up(server: Server, name: str) -> Facts:

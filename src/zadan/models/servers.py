@@ -33,9 +33,9 @@ PRESETS = {
     "groq": Preset("https://api.groq.com/openai/v1", ("GROQ_API_KEY",), "openai/gpt-oss-120b"),
     "mistral": Preset("https://api.mistral.ai/v1", ("MISTRAL_API_KEY",), "mistral-small-latest"),
     "azure": Preset(
-        "", ("AZURE_OPENAI_API_KEY",), None, ("AZURE_OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT"), "/openai/v1"
+        "", ("AZURE_OPENAI_API_KEY",), None, ("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_BASE_URL"), "/openai/v1"
     ),
-    "ollama": Preset("http://localhost:11434", ("OLLAMA_API_KEY",), path="/v1"),
+    "ollama": Preset("http://localhost:11434", ("OLLAMA_API_KEY",), None, ("OLLAMA_HOST",), "/v1"),
     "lmstudio": Preset("http://localhost:1234", ("LM_API_TOKEN",), None, ("LM_STUDIO_BASE_URL",), "/v1"),
     "llamacpp": Preset("http://localhost:9931", ("LLAMA_API_KEY",), None, ("LLAMA_BASE_URL",), "/v1"),
     "vllm": Preset("http://localhost:8000", ("VLLM_API_KEY",), path="/v1"),
@@ -146,6 +146,8 @@ def find_server(provider: str, settings: Settings) -> Server:
     variables = (f"{provider.upper()}_BASE_URL", *preset.addresses)
     variable = _first_set(variables)
     url = (os.environ.get(variable, "").strip() or preset.url).rstrip("/")
+    if variable == "OLLAMA_HOST" and "://" not in url:  # Where Ollama listens: a host, and perhaps a port.
+        url = "http://" + url.replace("0.0.0.0", "localhost") + ("" if ":" in url else ":11434")
     if url and "?" not in url and not url.endswith("/v1"):
         url += preset.path
     # At any other address, it is for the server to say whether it wants a key.

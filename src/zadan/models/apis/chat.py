@@ -138,7 +138,8 @@ class Reader(reading.Reader):
     def _text(self, delta: _Delta) -> str:
         if delta.reasoning or delta.reasoning_content:
             self.reasoned = True
-            self._reasoning.append(delta.reasoning_content or "")
+        if delta.reasoning_content is not None:  # DeepSeek wants it back even when it is empty.
+            self._reasoning.append(delta.reasoning_content)
         for detail in delta.reasoning_details or ():
             self._add_detail(detail)
         for piece in delta.tool_calls or ():
@@ -166,7 +167,6 @@ class Reader(reading.Reader):
 
     def calls(self) -> tuple[tuple[ToolCall, ...], Any]:
         calls, on_calls = self._calls.whole()
-        on_message = present(
-            reasoning_content="".join(self._reasoning) or None, reasoning_details=self._details or None
-        )
+        reasoning = "".join(self._reasoning) if self._reasoning else None
+        on_message = present(reasoning_content=reasoning, reasoning_details=self._details or None)
         return calls, (on_message, on_calls) if calls and (on_message or on_calls) else None
