@@ -49,26 +49,26 @@ async def test_every_recording_is_read_as_expected(served, shared):
         assert (finish.reason, finish.usage) == ("stop", Usage(**expected["usage"])), name
 
 
-@pytest.mark.parametrize(
-    ("name", "field"),
-    [
-        ("deepseek_tool_call.sse", "reasoning_content"),
-        ("openrouter_reasoning_details_tool.sse", "reasoning_details"),
-    ],
-)
-async def test_recorded_reasoning_goes_back_whole_with_the_results(served, shared, name, field):
-    folder = shared / "samples/streams"
+async def test_recorded_reasoning_goes_back_whole_with_its_signature(served, shared):
+    folder, name = shared / "samples/streams", "openrouter_reasoning_details_tool.sse"
     reasoning = json.loads((folder / "expected.json").read_bytes())[name]["reasoning"]
     server, model = served([Raw((folder / name).read_bytes()), "Mild."])
 
     await ask(model, tools=(WEATHER,), steps=(step_after(await ask(model, tools=(WEATHER,))),))
 
-    returned = server.requests[1].body["messages"][-2][field]
-    if field == "reasoning_details":
-        [detail] = returned
-        assert detail["signature"]
-        returned = detail["text"]
-    assert returned == reasoning
+    [detail] = server.requests[1].body["messages"][-2]["reasoning_details"]
+    assert detail["text"] == reasoning
+    assert detail["signature"]
+
+
+@pytest.mark.parametrize("thoughts", [["", "H", "m."], [""]])
+async def test_reasoning_content_goes_back_with_the_results(served, thoughts):
+    thinking = (chunk({"reasoning_content": thought}) for thought in thoughts)
+    server, model = served([Raw(*thinking, piece(0, "a", "weather", "{}"), ending()), "Mild."])
+
+    await ask(model, tools=(WEATHER,), steps=(step_after(await ask(model, tools=(WEATHER,))),))
+
+    assert server.requests[1].body["messages"][-2]["reasoning_content"] == "".join(thoughts)
 
 
 @given(
