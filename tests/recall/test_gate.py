@@ -23,6 +23,8 @@ def read(text):
         "WHAT’S MY DOG’S NAME",
         "Mirel what did I order last time",
         "Where did I park.",
+        "Do I have any allergies?",
+        "Think back to the key.",
         "Tell me again where the key is.",
         "Remind me of the door code.",
         "I forgot the name of that restaurant.",
@@ -53,12 +55,18 @@ def test_a_question_about_the_past_or_a_participant_gets_the_whole_budget(text):
     [
         ("where is the key?", Need.PLAIN),
         ("Mirel, where is the key", Need.PLAIN),
+        ("Where is the key? Answer with the place only, in a few words.", Need.PLAIN),
+        ("Give me the locker code", Need.PLAIN),
+        ("What was that secret about the key?", Need.PLAIN),
         ("鍵はどこ", Need.PLAIN),
         ("열쇠 어디 있어", Need.PLAIN),
         ("Where do you work, Tobin?", Need.PERSONAL),
         ("That sounds like a really lovely weekend. Where did you stay?", Need.PASSING),
         ("What should I cook tonight?", Need.PASSING),
         ("How did it go?", Need.PASSING),
+        ("How was your weekend?", Need.PASSING),
+        ("Anyone want coffee?", Need.PASSING),
+        ("밥 먹었어?", Need.PASSING),
     ],
 )
 def test_other_questions_get_less(text, need):

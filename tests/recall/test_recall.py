@@ -10,6 +10,8 @@ KEY = "The key is under the blue pot."
     [
         (KEY, "where are the keys?"),
         ("I bought a canoe.", "What did I buy?"),
+        ("I work as a vet.", "What do I do for a living?"),
+        ("I was born in Tromsø.", "Where am I from?"),
         ("The CAFÉ shuts at nine.", "When does the cafe close?"),
         ("うちの猫はミケっていうんだ。", "猫の名前なんだっけ"),
         ("ねこを飼っています。", "ﾈｺのこと覚えてる？"),

@@ -17,6 +17,7 @@ _ASKING = """
     happen happened
 """
 _IDLE = STOP_WORDS | frozenset(_ASKING.split())
+_IDIOMS = ((r"\bfor a living\b", "job"), (r"\bwhere (?:am|are|is) (?:\w+ )?from\b", "hometown"))
 _IDLE_JAPANESE = (
     r"(?:[覚憶]え|おぼえ|教え|おしえ|知っ)て(?:い?る|い?ます|ない|くれる|ください)?|思い出[せし]|忘れ(?:た|ちゃった)"
     r"|(?:って|と)?(?:言|い)って?い?(?:た|ました)|(?:って|と)?話し(?:て?た|ました)|もう[一1][度回]|この前|(?<![\u3400-\u9fff])前に|さっき"
@@ -38,6 +39,8 @@ _ENDING = r"(?:[한했하해][다는고던더지어요냐].*|[했하한해]|는?
 
 def cues(sentence: str) -> dict[str, float]:
     """Weigh the terms of a plain sentence."""
+    for idiom, topic in _IDIOMS:
+        sentence = re.sub(idiom, topic, sentence)
     found: list[Cue] = [(stem, 1) for stem in stems(word for word in words(sentence) if word not in _IDLE)]
     if runs(sentence):
         found += _japanese(re.sub(_IDLE_JAPANESE, " ", sentence))

@@ -1,15 +1,16 @@
-"""How much a line wants from the past, judged from its wording alone."""
+"""How much a line wants from the past, judged from its wording direct."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
+from itertools import takewhile
 
 from zadan.decisions.recall import wording
 from zadan.decisions.terms import plain
 
 MOST_TOKENS = 2400
 _READ = 500  # Characters read at each end of a long line: a question comes before or after a paste.
-_INTERJECTION = 24  # Characters beside a question that still leave it the point of the line.
+_INTERJECTION = 24  # Characters before a question that still leave it the point of the line.
 
 
 class Need(IntEnum):
@@ -36,8 +37,9 @@ def sentences(text: str, names: Collection[str]) -> list[tuple[str, Need]]:
     found = re.split(r"(?<=[!?。\n])(?![!?\"”」])|(?<=\w\w\.)(?<!mr\.|ms\.|dr\.|st\.|rs\.)\s", plain(ends))
     said = [_without_vocatives(sentence.strip(), names) for sentence in found]
     said = [sentence for sentence in said if any(map(str.isalnum, sentence))]
-    alone = sum(len(sentence) for sentence in said if not wording.ASKS(sentence)) <= _INTERJECTION
-    return [(sentence, _need(sentence, names, alone)) for sentence in said]
+    lead_in = takewhile(lambda sentence: not wording.ASKS(sentence), said)
+    direct = sum(map(len, lead_in)) <= _INTERJECTION
+    return [(sentence, _need(sentence, names, direct)) for sentence in said]
 
 
 def named(sentence: str, names: Iterable[str]) -> list[str]:
@@ -49,7 +51,7 @@ def name_pattern(name: str) -> str:
     return rf"(?<![a-z0-9]){re.escape(plain(name))}(?![a-z0-9])"
 
 
-def _need(sentence: str, names: Collection[str], alone: bool) -> Need:
+def _need(sentence: str, names: Collection[str], direct: bool) -> Need:
     if wording.LOOKS_BACK(sentence):
         return Need.OUTRIGHT
     if not wording.ASKS(sentence):
@@ -59,9 +61,9 @@ def _need(sentence: str, names: Collection[str], alone: bool) -> Need:
         return Need.OUTRIGHT
     if wording.CHATS(sentence):
         return Need.PASSING
-    if wording.ME(sentence) and (alone or not about_listener):
+    if wording.ME(sentence) and (direct or not about_listener):
         return Need.OUTRIGHT
-    if not alone:
+    if not direct:
         return Need.PASSING
     return Need.PERSONAL if about_listener else Need.PLAIN
 

@@ -19,7 +19,8 @@ _ENGLISH = """
     cat kitten, car vehicle, movie film, book novel read, photo picture pic photograph,
     trip travel visit vacation holiday, favorite favourite fave fav, color colour, allergy allergic,
     fear afraid scared, age old, house home apartment, school college university, food dish meal,
-    shop store, friend buddy, injury injured hurt, tournament tourney competition contest
+    shop store, friend buddy, hometown born grew raised,
+    injury injured hurt, tournament tourney competition contest
 """
 _UNSPACED = """
     猫 ネコ, 犬 イヌ, 卵 タマゴ 玉子, 車 クルマ, 鍵 カギ, 名前 ナマエ, 仕事 職業 働 勤, 住 引越,

@@ -28,7 +28,8 @@ ASKS = Wording(
                    (?: '?s\b | (?:\s(?!(?:i|we|you|he|she|it|they|an?)\b)\w+){{0,3}} \s{_HELPER}\b
                      | \s\w+\b(?<!\sa|\si)[^.,!]*$ )
                  | {_HELPER}\s(?:i|we|you|my|our|he|she|they)\b
-                 | (?:tell\s(?:me|us)|list|name|describe|summari[sz]e|recap|repeat|i\swonder)\b )""",
+                 | (?:tell\s(?:me|us)|list|name|describe|summari[sz]e|recap|repeat|guess
+                     | i\swonder | (?:give\sme|i\sneed)\s(?:the|my) )\b )""",
     r"""何(?![でかも度]) | なんて[い言] | [はて]なん | なに(?![かも]) | 教えて | おしえて | 当てて
     | (?:どこ|いつ|誰|だれ|いくつ|いくら)(?!で?も|か[^らな知分わ]) | どれ | どの | どんな | どっち | どちら
     | なぜ | どうして | (?:[すたのう]か|かな|かしら|知って.{1,3}|[わ分]かる|(?<!にち|ばん)は)\W*$""",
@@ -42,6 +43,7 @@ LOOKS_BACK = Wording(
          (?:remember|recall)\b(?!\sto\b)
     | {_START} (?:remember|recall)\s(?:wh|how|my|our|that\stime|.*\?)
     | (?:{_START}|\byou\s|\bplease\s) remind\s(?:me|us)\b(?!\sto\b)
+    | {_START} (?:think\sback | i\s(?:already\s)?told\syou\s(?:wh|my|the))
     | {_START} i(?:\shave|.ve)?\s(?:forg[eo]t|(?:can.?t|don.?t)\s(?:remember|recall))(?!\sto\b)
     | \b(?:tell|give|show)\sme\b.{{0,60}}\bagain | \bwh.{{0,60}}\b(?:again|earlier|last\stime)\?
     | \b(?:did|didn.?t|have|had)\s(?:i|you|we)\s(?:ever\s|just\s)?
@@ -54,13 +56,16 @@ LOOKS_BACK = Wording(
 )
 
 CHATS = Wording(  # Asking for an opinion, a favour or agreement, or about the line before.
-    rf"""\b(?: should | shall | wanna | want\sto\ssee | (?:how|what)\sabout | guess\swhat | any(?:thing)?\b
-             | (?:can|could|may|might)\s(?:i|we) | (?:i|we)\scan | how\s(?:do|would)\s(?:i|we)
-             | (?:can|could|would|will)\syou\s(?!tell) | since\s(?:we|our|last) | tell\sme\smore )
+    rf"""\b(?: should | shall | wanna | want\sto\ssee | (?:how|what)\sabout | guess\swhat | anything\selse
+             | (?:can|could|may|might)\s(?:i|we) | (?:i|we)\scan(?!'t) | how\s(?:do|would)\s(?:i|we)
+             | (?:can|could|would|will)\syou\s(?!tell) | since\s(?:we|our|last) | tell\sme\s(?:more|an?\b) )
+    | {_START} (?: any(?:one|body|thing)?\b(?!\sknow|\sidea\b)
+                 | what'?s\s(?:new|up|good) | what\stime\sis\sit | are\swe\s\w+ing
+                 | how(?:'s|\sis|\swas|\sare)\s(?:your|life|work|every|the\sweather) )
     | \b(?:right|huh|eh|yeah|y(?:a|ou)\sknow|(?:isn|wasn|hasn|doesn|aren|don).?t\s(?:it|they|you))\?$
-    | {_START} (?:\w+\s|\w+(?='))? (?:{_HELPER}|'s)\s(?:it|they|s?he|that|this|those|her|his)\b""",
-    r"どう(?:思|かな|です|\?|し[よた]) | ませんか | ましょう | [よこおろ]うか | ない\? | よね\?",
-    r"어때 | 어떠 | 어떻게\s생각 | [할갈볼을]까 | [할갈볼을]래",
+    | {_START} (?:\w+\s|\w+(?='))? (?:{_HELPER}|'s)\s(?:it|they|s?he|her|his|th(?:at|is)(?=\W*$))\b""",
+    r"どう(?:思|かな|です|\?|し[よた]) | ませんか | ましょう | [よこおろ]うか | ない\? | よね\? | 天気",
+    r"어때 | 어떠 | 어떻게\s생각 | [할갈볼을]까 | [할갈볼을]래 | 날씨 | ^밥.?\s?먹었",
 )
 
 ME = Wording(
