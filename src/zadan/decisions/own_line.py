@@ -13,6 +13,7 @@ _THOUGHT_STARTS = ("<think>", "<thinking>")
 _THOUGHT_ENDS = ("</think>", "</thinking>")
 
 _UNSTORABLE = dict.fromkeys([0, *range(0xD800, 0xE000)])
+_PLAIN_RUN = re.compile(r"[^\n<]+")
 _LEAD = re.compile(r"[\s#*_\[【]*")
 _ASIDE = r"[(（][^()（）]{0,40}"
 _LABEL_END = re.compile(rf"[*_\]】]* ?(?:{_ASIDE}[)）][*_]* ?)?[:：]|】|\] (?=[^\s(（:：])|(?=「)")
@@ -83,7 +84,9 @@ class OwnLine:
                 return len(head)
             if label := self._label(head):
                 is_own, length = label
-                self.ended, self._skipping, self._after_label = self._started and not is_own, not is_own, True
+                self.ended = self._started and not is_own
+                self._skipping, self._after_label = not is_own, is_own
+                self._state = _State.LINE_START if is_own else _State.IN_LINE
                 return length
         self._follow_fence(head.strip())
         self._state = _State.IN_LINE
@@ -95,17 +98,16 @@ class OwnLine:
             if tag is None:
                 return None
             if tag:
-                opens_line = not self._started or "\n" in "".join(self._spaces[-2:])
+                opens_line = self._last == "\n" or not (self._started or self._skipping)
                 self._after_thought = _State.LINE_START if opens_line else _State.IN_LINE
                 self._after_label = opens_line
                 self._state = _State.THINKING if tag in _THOUGHT_STARTS else self._after_thought
                 return at + len(tag)
-        run = re.compile(r"\n|<|[^\n<]+").match(text, at)
-        assert run  # One of the three matches any letter.
-        self._show(run[0])
-        if run[0] == "\n":
+        run = found[0] if (found := _PLAIN_RUN.match(text, at)) else text[at]
+        self._show(run)
+        if run == "\n":
             self._state = _State.LINE_START
-        return run.end()
+        return at + len(run)
 
     def _in_thought(self, text: str, at: int, final: bool) -> int | None:
         if text[at] != "<":
@@ -130,14 +132,18 @@ class OwnLine:
         bare = head.lstrip()
         if any(mark.startswith(bare[:3]) for mark in ("```", "~~~")):
             return True
+        if self._fence:
+            return False
         rest = head[_lead(head) :]
         names = (*self._is_own, *_WEEKDAYS) if bare.startswith("[") else self._is_own
         typed = _key(rest)
-        if self._fence or any(name.startswith(typed) for name in names):
-            return not self._fence
+        if any(name.startswith(typed) for name in names):
+            return True
         if bare.startswith("[") and typed.startswith(tuple(names)) and not bare.partition("]")[2].strip():
             return True
         name = self._name_in(rest)
+        if name and not self._is_own[name] and _LABEL_END.match(rest, len(name)):
+            return False
         return bool(name and _LABEL_SO_FAR.fullmatch(rest, len(name)))
 
     def _is_cue(self, head: str) -> bool:

@@ -1,15 +1,13 @@
 """Who speaks next, and why."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from zadan.decisions.addressees import calls, spoken
-from zadan.decisions.addressees.names import plain, script, spellings, tidy
+from zadan.decisions.addressees import calls, mentioned, spoken
 from zadan.decisions.addressees.rules import rules_for
 from zadan.decisions.addressees.speech import ends
-from zadan.decisions.terms import terms
+from zadan.decisions.subjects import persona_subject, shared, subject
 from zadan.values.cast import Character, Policy
 from zadan.values.messages import Message
 
@@ -94,39 +92,28 @@ def next_speaker(able: Sequence[Character], history: Sequence[Message]) -> Due:
 
 def picked(answer: str, able: Sequence[Character]) -> Character | None:
     """Read a model's choice of speaker. An answer that names nobody here, or several, picks nobody."""
-    rest = plain(tidy(answer.rpartition("</think>")[2][:500]))
-    places = set()
-    for name, place in sorted(spellings([each.names for each in able]).items(), key=lambda it: -len(it[0])):
-        before, found, after = rest.partition(name)
-        edges = ((before[-1:], name[0]), (after[:1], name[-1]))
-        if found and not any(
-            script(outer) == script(inner) in ("alphabet", "kanji") for outer, inner in edges
-        ):
-            places.add(place)
-            rest = rest.replace(name, " ")
+    places = mentioned(answer.rpartition("</think>")[2], tuple(each.names for each in able))
     return able[places.pop()] if len(places) == 1 else None
 
 
 def _natural(line: str, able: Sequence[Character], history: Sequence[Message]) -> Due:
-    rules, subject = rules_for(line), terms(line)
-    partner = None if rules.changes_subject(line) else _partner(line, subject, able, history)
-    if partner and (rules.refers_back(line) or partner is _answered(line, able, history)):
-        return Due(partner, "follow-up")
-    fit = {each: len(subject & _persona_terms(each.persona)) for each in able}
+    rules, about = rules_for(line), subject(line)
+    moves_on = rules.changes_subject(line)
+    if not moves_on and (asker := _answered(line, able, history)):
+        return Due(asker, "follow-up")
+    partner = None if moves_on else _partner(about, able, history)
+    fit = {each: shared(about, persona_subject(each.persona)) for each in able}
     best = max(fit.values())
-    thread = len(subject & _said_lately(partner, history)) if partner else 0
-    if partner and (max(thread, fit[partner]) >= max(best, 1) or not (best or subject)):
-        return Due(partner, "follow-up")
+    if partner:
+        thread = max(fit[partner], shared(about, _said_lately(partner, history)))
+        if rules.refers_back(line) or not about or thread >= max(best, 1):
+            return Due(partner, "follow-up")
     suited = [each for each in able if fit[each] == best]
     return Due(_longest_silent(suited, history), "suits" if len(suited) < len(able) else "silent")
 
 
-def _partner(
-    line: str, subject: set[str], able: Sequence[Character], history: Sequence[Message]
-) -> Character | None:
+def _partner(about: set[str], able: Sequence[Character], history: Sequence[Message]) -> Character | None:
     """Find whom the person was talking with, passing over those who only answered another character."""
-    if asker := _answered(line, able, history):
-        return asker
     by_id = {each.id: each for each in able}
     replies = list(takewhile(lambda message: not _is_by_person(message, able), reversed(history)))
     last_line = history[-len(replies) - 1].text if len(replies) < len(history) else ""
@@ -134,13 +121,15 @@ def _partner(
         return named[0].character
     heard = [reply for reply in replies if reply.author_id in by_id]
     direct = [reply for reply in heard if reply.reason != "asked"] or heard
-    closest = max(direct, key=lambda reply: len(subject & terms(ends(reply.text))), default=None)
-    return by_id[closest.author_id] if closest else None
+    if len(direct) > 1:  # Several answered: take the one whose answer the line picks up, else the last.
+        direct.sort(key=lambda reply: -shared(about, subject(ends(reply.text))))
+    return by_id[direct[0].author_id] if direct else None
 
 
 def _answered(line: str, able: Sequence[Character], history: Sequence[Message]) -> Character | None:
     """Find the character whose question to the person this line answers."""
-    if not history or any(map(_asks, spoken(line)[:1])):
+    opening = "".join(spoken(line)[:1])
+    if not history or opening.endswith("?") or _asks(opening.replace("、", ",").partition(",")[0]):
         return None
     last = history[-1]
     if not any(map(_asks, spoken(last.text)[-2:])) or handed_to(last, able):
@@ -151,7 +140,7 @@ def _answered(line: str, able: Sequence[Character], history: Sequence[Message]) 
 def _said_lately(partner: Character, history: Sequence[Message]) -> set[str]:
     said = [message.text for message in history if message.author_id == partner.id][-1:]
     asked = [message.text for message in history if not message.reason][-1:]
-    return terms(" ".join(map(ends, said + asked)))
+    return subject(" ".join(map(ends, said + asked)))
 
 
 def _next_in_order(able: Sequence[Character], history: Sequence[Message]) -> Character:
@@ -174,8 +163,3 @@ def _is_by_person(message: Message, able: Sequence[Character]) -> bool:
 
 def _asks(sentence: str) -> bool:
     return rules_for(sentence).asks(sentence)
-
-
-@lru_cache(maxsize=256)
-def _persona_terms(persona: str) -> frozenset[str]:
-    return frozenset(terms(persona))

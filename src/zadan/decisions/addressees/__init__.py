@@ -55,6 +55,12 @@ def calls(text: str, members: _Members) -> list[Call]:
     return [call for call in kept if call.place is not None or call.verdict is Verdict.CALL or not named]
 
 
+def mentioned(text: str, members: _Members) -> set[int]:
+    """Find the places of the members whom a line names at all."""
+    pattern, places = _finder(members)
+    return {place for place, _ in _spots(ends(text), "", pattern, places) if place is not None}
+
+
 def spoken(text: str) -> list[str]:
     """Split a line into the sentences that its author says in their own voice."""
     return list(sentences(own_words(ends(text))))
@@ -70,14 +76,14 @@ def _spots(
     sentence: str, following: str, pattern: re.Pattern[str], places: dict[str, int | None]
 ) -> Iterator[tuple[int | None, Spot]]:
     uses = [use for use in pattern.finditer(plain(sentence)) if not _inside_a_word(sentence, *use.span())]
-    masked, start, starts = "", 0, []
+    masked, start, spans = "", 0, []
     for use in uses:
         masked += sentence[start : use.start()]
         mask = NAME if places[use[0]] is not None else sentence[use.start() : use.end()]
-        starts.append((len(masked), len(masked) + len(mask)))
+        spans.append((len(masked), len(masked) + len(mask)))
         masked, start = masked + mask, use.end()
     masked += sentence[start:]
-    for use, (left, right) in zip(uses, starts, strict=True):
+    for use, (left, right) in zip(uses, spans, strict=True):
         before, after = masked[max(0, left - _REACH) : left], masked[right : right + _REACH]
         yield places[use[0]], Spot(before, sentence[use.start() : use.end()], after, following[:_REACH])
 

@@ -4,14 +4,19 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-TITLES = frozenset(
-    "mr mrs ms miss mx dr doctor prof professor sir dame lady lord captain capt sergeant sgt officer "
-    "detective general king queen prince princess father sister brother uncle aunt auntie chef coach".split()
-)
-_NOT_A_NAME = TITLES | frozenset(
-    "the a an of and my your old young little big de van von jr sr ii iii "
-    "さん ちゃん くん 先生 先輩 博士 部長 課長 씨 님 선생님 선생 선배 박사 교수 팀장 과장 부장 대리".split()
-)
+
+def words(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
+TITLES = words("""
+    mr mrs ms miss mx dr doctor prof professor sir dame lady lord captain capt sergeant sgt officer
+    detective general king queen prince princess father sister brother uncle aunt auntie chef coach
+""")
+_NOT_A_NAME = TITLES | words("""
+    the a an of and my your old young little big de van von jr sr ii iii
+    さん ちゃん くん 先生 先輩 博士 部長 課長 씨 님 선생님 선생 선배 박사 교수 팀장 과장 부장 대리
+""")
 _KOREAN_SURNAMES = "김이박최정강조윤장임한오서신권황안송류유전홍고문양손배백허남심노하곽성차주우구민진"
 
 _KATAKANA_AS_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
@@ -51,18 +56,18 @@ def spellings(members: Sequence[Sequence[str]]) -> dict[str, int]:
 
 
 def _parts(name: str) -> list[str]:
-    words = name.replace("・", " ").split()
-    if len(words) > 1:
-        proper = [word for word in words if word.lower().rstrip(".,") not in _NOT_A_NAME]
+    pieces = name.replace("・", " ").split()
+    if len(pieces) > 1:
+        proper = [word for word in pieces if word.lower().rstrip(".,") not in _NOT_A_NAME]
         ends = [word.rstrip(",") for word in proper[:1] + proper[-1:]]
         usable = [word for word in ends if word[:1].isalpha() and (word[1:].strip(".") or _is(word, "kanji"))]
-        return [name.replace(".", ""), *usable, *([] if name.isascii() else ["".join(words)])]
+        return [name.replace(".", ""), *usable, *([] if name.isascii() else ["".join(pieces)])]
     if len(name) == 3 and _is(name, "hangul") and name[0] in _KOREAN_SURNAMES:
         return [name[1:]]
     if 3 <= len(name) <= 5 and script(name[0]) == script(name[1]) == "kanji":
         cut = 3 if name[1] == "々" else 2  # Most Japanese family names have two letters.
         return [part for part in (name[:cut], name[cut:]) if part and part not in _NOT_A_NAME]
-    return [name[:-1]] if len(name) > 3 and name.endswith("ー") else []
+    return [name[:-1]] if len(name) > 2 and name.endswith("ー") else []
 
 
 def _is(word: str, kind: str) -> bool:

@@ -11,7 +11,7 @@ EDGE = 2000
 # Patterns stay uncompiled until a line needs them; `re` keeps them from then on.
 _CODE = r"(?s)```.*?(?:```|\Z)|`[^`\n]+`|https?://[!-~]+|(?m:^> [^\n]*)"
 _QUOTATION = r"""["“][^"“”\n]*["”]|「[^「」]*」|『[^『』]*』|(?<!\w)['‘][^'‘\n]+'(?![a-z])"""
-_I_SAY = r"(?i)\bI (?:\w+ly )?(?:say|ask|shout|whisper|call|yell|add)\b"
+_I_SAY = r"(?i)\bI (?:\w+ly |[\w ]+ and )?(?:say|ask|shout|whisper|call|yell|add)\b"
 _REPORTED_AFTER = (
     r"[ぁ-ん가-힣]| (?:하고|라고|하며|하더|했|그러)| (?:\w+ ){1,2}(?:said|says|asked|told|wrote|is|was)\b"
 )
