@@ -127,7 +127,7 @@ async def test_a_server_that_ignores_tool_choice_is_made_to_answer_in_words(serv
 
     assert (reply.text, reply.finish.calls, model.abilities.calls_tools) == ("Mild.", (), True)
     assert server.requests[1].body["tool_choice"] == "none"
-    assert "result of call_0" in server.requests[2].body["messages"][-1]["content"]
+    assert "\n> result of call_0" in server.requests[2].body["messages"][-1]["content"]
 
 
 async def test_a_refused_schema_is_asked_for_in_words(served):

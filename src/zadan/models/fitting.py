@@ -1,11 +1,13 @@
 """Rewriting a request so that it asks only for what the model accepts, and loses as little as it can."""
 
+import textwrap
+
 import msgspec
 from msgspec.structs import replace
 
 from zadan.models.habits import SAMPLING, Habits
 from zadan.values.model import Request, Sampling
-from zadan.values.prompt import Prompt, ToolStep, Turn
+from zadan.values.prompt import Prompt, ToolResult, Turn
 
 _MOST_STOPS = 4
 _BEYOND_PLAIN_TEXT = frozenset({"tools", "schema", "pictures"})
@@ -23,7 +25,10 @@ def fit(request: Request, habits: Habits) -> Request:
     if "tools" in refused or (request.words_only and "tool_choice" in refused):
         tools = ()
     if prompt.steps and not tools:
-        prompt = _add_to_tail(replace(prompt, steps=()), *map(_told, prompt.steps))
+        # Results that were meant for messages of their own are quoted, so that none passes for a speaker.
+        quote = "> " if request.tools else ""
+        told = (_told(result, quote) for step in prompt.steps for result in step.results)
+        prompt = _add_to_tail(replace(prompt, steps=()), *told)
     if schema and "schema" in refused:
         written = msgspec.json.encode(schema).decode()
         prompt, schema = _add_to_tail(prompt, f"Answer only with JSON that fits this schema: {written}"), None
@@ -48,13 +53,11 @@ def _add_to_tail(prompt: Prompt, *texts: str) -> Prompt:
     return replace(prompt, tail="\n\n".join(filter(None, (prompt.tail, *texts))))
 
 
-def _told(step: ToolStep) -> str:
-    # Each result is a JSON string, so that no line of it can pass for a line of the chat.
-    return "\n".join(
-        f"[You used {result.call.name}({result.call.arguments}), which "
-        f"{'failed' if result.failed else 'gave'}: {msgspec.json.encode(result.text).decode()}]"
-        for result in step.results
+def _told(result: ToolResult, quote: str) -> str:
+    label = (
+        f"[The tool {result.call.name}({result.call.arguments}) {'failed' if result.failed else 'returned'}:]"
     )
+    return f"{label}\n{textwrap.indent(result.text, quote)}"
 
 
 def _unseen(turn: Turn) -> Turn:
