@@ -103,6 +103,7 @@ def test_a_broken_file_names_the_line(text, message):
         'model = "openai:gpt@example.com"',
         'model = "local:../outside.gguf"',
         'model = "local:link.gguf"',
+        'model = "Lo-cal:outside.gguf"',
         'model = "local:~/outside.gguf"',
         'model = "local:OUTSIDE"',
         'avatar = "https://example.com/a.png"',

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from zadan import Character, Room
 from zadan.decisions.lore import triggered
 from zadan.decisions.tokens import count_tokens
 from zadan.formats.casts import cast_from_bytes, load_cast
@@ -136,3 +137,17 @@ def test_the_sample_lorebook_reaches_only_the_card_that_links_it(shared):
     cast = load_cast([cards / "seraphina.png", cards / "eldoria.worldinfo.json", "friends"])
     assert cast.lore is None
     assert lore(cast.characters[0].lore, "Mako: Where is Eldoria?", budget=4000)
+
+
+def test_lore_reaches_only_its_owner_and_only_the_end_of_the_prompt():
+    def prompts(book):
+        cast = [Character("Ines", lore=book), Character("Bram")]
+        with Room("quay", cast, model="ollama:never-called", db=":memory:") as room:
+            room.append("Bram", "Morning.")
+            return [str(room.prompt(name, "霧がすごいね")) for name in ("Ines", "Bram")]
+
+    plain, _ = prompts(None)
+    ines, bram = prompts(world({"key": ["霧"], "content": "The horn is broken."}))
+
+    assert "The horn is broken." in ines and "horn" not in bram
+    assert ines.startswith(plain[: plain.rindex("霧がすごいね")])

@@ -17,6 +17,7 @@ Place = tuple[str | int, ...]
 
 Table = TypeVar("Table", bound=Struct)
 
+_MAX_LENGTHS: dict[type, int] = {str: 1_000_000, list: 50_000}
 _DESCRIPTIONS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
 
 
@@ -69,6 +70,8 @@ class Document:
         return f"{key[:60]!r} is not a key here. {suggestion(key, (each.encode_name for each in known))}"
 
     def _value(self, value: Any, kind: Any, place: Place) -> Any:
+        if (limit := _MAX_LENGTHS.get(type(value))) and len(value) > limit:
+            raise self._error(place, f"its length is {len(value):,}, and the limit is {limit:,}. Shorten it.")
         origin, inner = _parts(kind)
         if origin in (Union, UnionType):
             return self._value(value, inner[0], place)

@@ -10,12 +10,10 @@ from msgspec.structs import replace
 
 from zadan.decisions.lore_keys import MAX_KEY_LENGTH, MAX_PATTERNS, compile_pattern, is_pattern
 from zadan.formats.cards.macros import Macros
-from zadan.formats.document import plain_key
 from zadan.formats.json_text import json_document
 from zadan.values.errors import InvalidInput
 from zadan.values.lore import Logic, Lorebook, LoreEntry
 
-MAX_ENTRIES = 50_000
 MAX_KEYS = 500_000
 
 _LOGICS: tuple[Logic, ...] = get_args(Logic)  # In the order of SillyTavern's numbers.
@@ -55,7 +53,7 @@ class _Book(Struct):
 
 
 def read_book(data: Any, file: str, macros: Macros, report: Callable[[str], None]) -> Lorebook:
-    book = json_document(_flattened(data, file), f"{file}'s lorebook").read(_Book)
+    book = json_document(_flattened(data), f"{file}'s lorebook").read(_Book)
     if sum(len(entry.keys) + len(entry.secondary_keys) for entry in book.entries) > MAX_KEYS:
         raise InvalidInput(f"{file} has more than {MAX_KEYS:,} lore keys. Split the lorebook.")
     read = (_entry(entry, book, macros) for entry in book.entries if entry.enabled and not entry.disable)
@@ -70,14 +68,13 @@ def write_book(book: Lorebook) -> dict[str, Any]:
     return {"entries": entries, "recursive_scanning": True, "extensions": {}, **budget}
 
 
-def _flattened(book: Any, file: str) -> Any:
+def _flattened(book: Any) -> Any:
     """Give both shapes one list of entries, each with its extensions among its own fields."""
-    if not isinstance(book, dict):
+    entries = book.get("entries") if isinstance(book, dict) else None
+    if isinstance(entries, dict):  # JavaScript lists numeric keys in their numeric order.
+        entries = [entries[key] for key in sorted(entries, key=lambda key: (len(key), key))]
+    if not isinstance(entries, list):
         return book
-    entries = book.get("entries") or []
-    entries = list(entries.values()) if isinstance(entries, dict) else entries
-    if not isinstance(entries, list) or len(entries) > MAX_ENTRIES:
-        raise InvalidInput(f"{file}'s lorebook must be a list of at most {MAX_ENTRIES:,} entries. Split it.")
     return book | {"entries": [_flat_entry(each) if isinstance(each, dict) else each for each in entries]}
 
 
@@ -106,7 +103,7 @@ def _entry(entry: _Entry, book: _Book, macros: Macros) -> LoreEntry | None:
         priority=entry.priority,
         probability=entry.probability if entry.use_probability else 100,
         group=entry.group.strip(),
-        by_talk=plain_key(entry.delay_until_recursion) in ("", "false", "0"),
+        by_talk=entry.delay_until_recursion.lower() in ("", "false", "0"),
         by_lore=not entry.exclude_recursion,
         triggers_lore=book.recursive_scanning and not entry.prevent_recursion,
         sticky=max(entry.sticky, 0),

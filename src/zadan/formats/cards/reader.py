@@ -123,7 +123,7 @@ def _unused_fields(card: Card) -> Iterator[str]:
 
 
 def _unused_by_lore(book: Any) -> list[str]:
-    return ["lore positions (lore goes last)"] if book and book.get("entries") else []
+    return ["lore positions (lore goes last)"] if book else []
 
 
 def _unused_macros(macros: Macros) -> list[str]:

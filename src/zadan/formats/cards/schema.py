@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Struct
 
+from zadan.formats.casts.checks import checked_aliases
 from zadan.formats.json_text import json_document
 from zadan.values.cast import checked_name
 from zadan.values.errors import InvalidInput
@@ -27,7 +28,7 @@ class _DepthPrompt(Struct, frozen=True):
 class Own(Struct, frozen=True, omit_defaults=True):
     """What zadan knows of a character and a card has no field for."""
 
-    aliases: tuple[Annotated[str, checked_name], ...] = ()
+    aliases: Annotated[tuple[Annotated[str, checked_name], ...], checked_aliases] = ()
     age: int | None = None
     color: str | None = None
     avatar: str | None = None

@@ -25,7 +25,7 @@ Emoji = Annotated[str, checks.checked_emoji]
 class _Character(Struct):
     name: Name
     persona: Text = ""
-    aliases: tuple[Name, ...] = ()
+    aliases: Annotated[tuple[Name, ...], checks.checked_aliases] = ()
     secret: Text | None = None
     instructions: Text = ""
     greeting: tuple[Text, ...] = ()

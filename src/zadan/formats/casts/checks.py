@@ -7,6 +7,8 @@ from pathlib import Path
 from zadan.formats.document import plain_key, suggestion
 from zadan.values.errors import InvalidInput
 
+MAX_ALIASES = 50
+
 _HUES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _COLORS = {plain_key(name): name for hue in _HUES for name in (hue, f"bright_{hue}")} | {
     "gray": "bright_black",
@@ -60,6 +62,12 @@ def checked_memory(mode: str) -> str:
     return mode
 
 
+def checked_aliases(aliases: tuple[str, ...]) -> tuple[str, ...]:
+    if len(aliases) > MAX_ALIASES:
+        raise InvalidInput(f"There are {len(aliases):,} aliases. Keep at most {MAX_ALIASES}.")
+    return aliases
+
+
 def checked_count(number: int) -> int:
     if not 0 <= number <= 10**9:
         raise InvalidInput(f"{number} is out of range. Use a whole number from 0 to a billion.")
@@ -69,8 +77,8 @@ def checked_count(number: int) -> int:
 def checked_model(spec: str, folder: Path | None) -> str:
     """Allow `provider:name`, and a model on disk only inside the cast's own `folder`."""
     provider, _, name = spec.strip().partition(":")
-    if provider.lower() == "local" and name:
-        return f"local:{_local_model(name, folder)}"
+    if "".join(filter(str.isalnum, provider.lower())) == "local" and name:  # However it is punctuated.
+        return f"local:{_local_model(name.strip(), folder)}"
     is_named = re.fullmatch(r"[\w-]{1,100}(:@?\w[\w.:/+-]{0,200})?", spec.strip())
     if not is_named or "//" in name or ".." in name:
         raise InvalidInput(
