@@ -42,12 +42,13 @@ def labelled(label: str) -> Range:
         return None
     days, _, hours = label.partition(" ")
     first, last = datetime.fromisoformat(days[:10]), datetime.fromisoformat(days[-10:])
-    start, end = (hours[:5], hours[-5:]) if hours else ("00:00", "24:00")
-    return first + since_midnight(start), last + since_midnight(end)
+    times = (hours or "00:00-24:00").split("-")
+    return first + since_midnight(times[0]), last + since_midnight(times[-1])
 
 
 def since_midnight(clock: str) -> timedelta:
-    return timedelta(hours=int(clock[:2]), minutes=int(clock[3:]))
+    hours, minutes = clock.split(":")
+    return timedelta(hours=int(hours), minutes=int(minutes))
 
 
 def resolved(case: Case) -> Range:

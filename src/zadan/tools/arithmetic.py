@@ -14,6 +14,7 @@ _WORKING_DIGITS = 50
 _MAX_EXACT_DECIMALS = 40
 _MAX_FACTORIAL = 1200  # Already over MAX_DIGITS.
 _MAX_ANGLE = 10**15
+_NEGLIGIBLE = Decimal("1e-30")  # Below this, an angle is its own sine.
 _LIMIT = 10**MAX_DIGITS
 _TOO_LARGE = f"That needs over {MAX_DIGITS} digits, which is too many to work out."
 
@@ -43,7 +44,7 @@ def _sine(angle: Decimal) -> Decimal:
     if abs(angle) > _MAX_ANGLE:
         raise OverflowError
     term = total = x = angle.remainder_near(_decimal(2 * _PI))
-    for n in range(3, 81, 2):
+    for n in range(3, 81 if abs(x) > _NEGLIGIBLE else 0, 2):
         term *= -x * x / (n * (n - 1))
         total += term
     return total if abs(angle) < 1 else round(total, 35)  # So that sin(pi) is 0.
@@ -66,11 +67,11 @@ _EXACT: dict[str, Callable[..., Fraction | int]] = {
     "min": lambda *values: min(values),
     "max": lambda *values: max(values),
     "sum": lambda *values: sum(values),
-    "mean": lambda *values: sum(values) / len(values),
+    "mean": lambda *values: Fraction(sum(values), len(values)),
     "gcd": lambda *values: math.gcd(*map(_whole, values)),
     "lcm": lambda *values: math.lcm(*map(_whole, values)),
     "factorial": lambda n: math.factorial(_small(n)),
-    "comb": lambda n, k: math.comb(_small(n, 10**9), _small(max(min(k, n - k), 0))) if 0 <= k <= n else 0,
+    "comb": lambda n, k: math.comb(_small(n, 10**9), _small(min(k, n - k))) if 0 <= k <= n else 0,
     "perm": lambda n, k: math.perm(_small(n, 10**9), _small(k)),
 }
 _ROUNDED: dict[str, Callable[..., Decimal]] = {
@@ -118,6 +119,8 @@ class Arithmetic:
         return CONSTANTS[name]
 
     def apply(self, symbol: str, left: Fraction, right: Fraction) -> Fraction:
+        if symbol in ("%", "mod") and self._rounded and abs(left) > abs(right) * 10**SHOWN_DIGITS:
+            raise ToolError("The remainder of so large a rounded number can't be known.")
         return self.bounded(_OPERATORS[symbol](left, right))
 
     def power(self, base: Fraction, exponent: Fraction) -> Fraction:

@@ -61,9 +61,15 @@ def _tokens(expression: str) -> list[str]:
     text = re.sub(r"(\d*)([¼-¾⅐-⅞])", r"(0\1+\2)", text)
     text = unicodedata.normalize("NFKC", text).lower().translate(_SYMBOLS).strip().lstrip("=").rstrip("=? ")
     text = re.sub(r"(sum|min|max|mean) ?\(\[([^][]*)\]\)", r"\1(\2)", text)
+    # gcd(120,180) is two numbers, since one would make no sense.
+    text = re.sub(r"(min|max|sum|mean|gcd|lcm|comb|perm|pow)\(\d+(,[1-9]\d\d)+\)", _space_commas, text)
     text = re.sub(r"\b(?:math|np|numpy)\.", "", text)
     text = re.sub(r"(?<= )%(?= ?-[\d(])", "mod", text)
     return [_SYNONYMS.get(token, token) for token in re.findall(_TOKEN, text)]
+
+
+def _space_commas(match: re.Match[str]) -> str:
+    return match[0].replace(",", ", ")
 
 
 def _is_number(token: str) -> bool:

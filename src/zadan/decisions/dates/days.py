@@ -8,7 +8,7 @@ from zadan.decisions.dates.words import FOLLOWING, LAST, NEXT, PRECEDING, Facts,
 Days = tuple[date, date]  # The first and the last.
 
 DAY = timedelta(days=1)
-_SATURDAY = 5
+_THURSDAY, _SATURDAY = 3, 5
 
 
 def named_days(facts: Facts, today: date, earliest: date, base: date) -> Days | None:
@@ -18,17 +18,13 @@ def named_days(facts: Facts, today: date, earliest: date, base: date) -> Days | 
     first on or after `base`.
     """
     period = _period(facts, today, earliest, base)
-    if facts.years or facts.months or facts.weeks or facts.days:
-        if period and period[0] != period[1]:
-            raise Unclear("Counting from which day?")
-        if facts.weeks and facts.weekday is not None and not period:
-            period = _within_week(facts, _week(today))  # 「2週間後の金曜」 is in the week two weeks on.
-        day = add_months(period[0] if period else today, 12 * facts.years + facts.months)
-        day += timedelta(facts.days, weeks=facts.weeks)
-        period = (day, day)
-    if facts.weekday is None and not facts.weekend and not facts.workweek:
-        return period
-    return _weekdays(facts, period, base)
+    if facts.anchored:
+        period = _shifted(facts, _weekdays(facts, period, base), base)
+    elif facts.weeks and _by_weekday(facts) and not period:  # 「2週間後の金曜」
+        period = _within_week(facts, _week(today + timedelta(weeks=facts.weeks)))
+    else:
+        period = _weekdays(facts, _shifted(facts, period, today), base)
+    return _week(period[0]) if period and facts.week_of else period
 
 
 def add_months(day: date, months: int) -> date:
@@ -61,7 +57,7 @@ def _period(facts: Facts, today: date, earliest: date, base: date) -> Days | Non
 
 def _dated(facts: Facts, today: date, earliest: date, base: date) -> Days | None:
     year = facts.year if facts.year_offset is None else today.year + facts.year_offset
-    in_a_month = facts.day is not None or facts.third is not None or facts.nth is not None
+    in_a_month = any(fact is not None for fact in (facts.day, facts.third, facts.nth, facts.nth_week))
     if facts.month_offset is not None:
         month = add_months(today, facts.month_offset)
         if facts.month not in (None, month.month) or year not in (None, month.year):
@@ -72,6 +68,8 @@ def _dated(facts: Facts, today: date, earliest: date, base: date) -> Days | None
     if facts.month is not None:
         return _first_from(earliest, facts, [date(earliest.year + n, facts.month, 1) for n in range(9)])
     if year is not None:
+        if facts.nth_week is not None:
+            return _week(date.fromisocalendar(year, facts.nth_week, 1))
         if in_a_month:
             raise Unclear("In which month?")
         return _edge((date(year, 1, 1), date(year, 12, 31)), facts.edge)
@@ -98,9 +96,19 @@ def _in_month(facts: Facts, year: int, month: int) -> Days:
         if not facts.nth or abs(facts.nth) > len(matching):
             raise Unclear("That month has no such day. Which day is meant?")
         return (matching[facts.nth - 1 if facts.nth > 0 else -1],) * 2
+    if facts.nth_week is not None:
+        return _nth_week(days, facts.nth_week)
     if facts.third is not None:
         days = (days[:10], days[10:20], days[20:])[facts.third]
     return _edge((days[0], days[-1]), facts.edge)
+
+
+def _nth_week(month: list[date], nth: int) -> Days:
+    """A week belongs to the month that holds most of it, which is the month of its Thursday."""
+    thursdays = [day for day in month if day.weekday() == _THURSDAY]
+    if not 0 < nth <= len(thursdays):
+        raise Unclear("Which days of that month are meant?")
+    return _week(thursdays[nth - 1])
 
 
 def _edge(days: Days, edge: int) -> Days:
@@ -119,11 +127,26 @@ def _within_week(facts: Facts, week: Days) -> Days:
     return (saturday, week[1]) if facts.weekend else (week[0], saturday - DAY)
 
 
-def _weekdays(facts: Facts, period: Days | None, base: date) -> Days:
+def _shifted(facts: Facts, period: Days | None, today: date) -> Days | None:
+    if not (facts.years or facts.months or facts.weeks or facts.days):
+        return period
+    if period and period[0] != period[1]:
+        raise Unclear("Counting from which day?")
+    day = add_months(period[0] if period else today, 12 * facts.years + facts.months)
+    return (day + timedelta(facts.days, weeks=facts.weeks),) * 2
+
+
+def _by_weekday(facts: Facts) -> bool:
+    return bool(facts.weekday is not None or facts.weekend or facts.workweek)
+
+
+def _weekdays(facts: Facts, period: Days | None, base: date) -> Days | None:
+    if not _by_weekday(facts):
+        return period
     if period is None:
         return _relative_weekday(facts, base)
     first, last = period
-    if facts.week_offset is not None and first != last:
+    if period == _week(first):
         return _within_week(facts, period)
     if first != last:
         raise Unclear(f"Which day between {first} and {last} is meant?")

@@ -1,10 +1,15 @@
 """English words for dates and times."""
 
-from zadan.decisions.dates import words as w
-from zadan.decisions.dates.words import Language, Words, counted, each
+# Word lists read better as sentences than as one word a line.
+# ruff: noqa: SIM905
 
-_CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-sixteen seventeen eighteen nineteen""".split()
+from zadan.decisions.dates import words as w
+from zadan.decisions.dates.words import Language, Words, anchored, counted, each
+
+_CARDINALS = (
+    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|"
+    "sixteen|seventeen|eighteen|nineteen"
+).split("|")
 _ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
 fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
 _TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
@@ -60,14 +65,16 @@ _DAYS: Words = {
     "(?:the|my) month(?! after| before| of)": {"month_offset": 0},
     "the year": {"year_offset": 0},
     "my day": {"day_offset": 0},
+    "week (?:of|starting|beginning|commencing)": {"week_of": 1},
+    f"(?P<nth_week>{_NTH}) week (?:of|in)": {},
     "weekend": {"weekend": 1},
     "weekend after next": {"weekend": 1, "week_offset": 2},
-    "weekdays": {"workweek": 1},
+    "weekdays|work(?:ing)? week": {"workweek": 1},
     **each("@", "month", _MONTHS, 1),
     **each(rf"@\.? (?P<day>\d\d?){_NOT_A_TIME}", "month", _MONTHS, 1),
     **each(r"(?P<day>\d\d?) (?:of )?@", "month", _MONTHS, 1),
     f"(?P<day>{_NTH})": {},
-    f"(?P<nth>{_NTH}){_IN_A_MONTH}": {},
+    f"(?P<nth>[1-5](?:st|nd|rd|th)|{'|'.join(_ORDINALS[:5])}){_A_WEEKDAY}": {},
     f"(?:last|final){_IN_A_MONTH}": {"nth": -1},
     "(?:end|last day) of": {"edge": -1},
     "(?:start|beginning|first day) of": {"edge": 1},
@@ -80,9 +87,14 @@ _DAYS: Words = {
 }
 
 _AMOUNTS: Words = {
-    **counted("in (?:a )?@(?:'? time)?(?: from)?", _COUNT, _UNITS),
-    **counted("@ (?:from|after|later)", _COUNT, _UNITS),
-    **counted("@ (?:ago|before|earlier)", _COUNT, _UNITS, -1),
+    **counted("in (?:a )?@(?:'? time)?", _COUNT, _UNITS),
+    **counted("@ later", _COUNT, _UNITS),
+    **counted("after @", _COUNT, _UNITS),
+    **counted("@ ago", _COUNT, _UNITS, -1),
+    **anchored(counted("(?:in )?@ (?:from|after)", _COUNT, _UNITS)),
+    **anchored(counted("@ before", _COUNT, _UNITS, -1)),
+    **anchored({"day after": {"days": 1}, "day before": {"days": -1}}),
+    **counted("@", _COUNT, {unit: _UNITS[unit] for unit in ("hours", "minutes")}, prefix="for_"),
     **counted("(?:for|next|coming|within) @", _COUNT, _UNITS, prefix="for_"),
     **counted("(?:past|last|previous) @", _COUNT, _UNITS, -1, "for_"),
     "past week": {"for_weeks": -1},
@@ -112,6 +124,7 @@ _PARTS = {
 _TIMES: Words = {
     **{pattern: {"part": part} for pattern, part in _PARTS.items()},
     **{f"this (?:{pattern})": {"part": part, "day_offset": 0} for pattern, part in _PARTS.items()},
+    "early": {"early": 1},
     "toni(?:ght|te)": {"part": w.NIGHT, "day_offset": 0},
     "last night": {"part": w.NIGHT, "day_offset": -1},
     "(?:right )?now": {"now": 1},
@@ -132,7 +145,10 @@ _GLUE: Words = {
     "and|&": {"join": w.AND},
     "the|on|at|in|of|for|from|between|during|over|around|about|starting|sharp|a(?= quarter| couple)|'s": {},
     "all(?:-| )day|all|whole|entire": {},
-    "what|is|do|i|have|my|me|show|tell|please|schedule|calendar|agenda|plans|events|appointments": {},
+    "what|is|are|am i|do|does|i|we|have|got|my|me|show|tell|list": {},
+    "check|can|you|please|there|any(?:thing)?": {},
+    "schedule|calendar|agenda|(?:plan|event|appointment|meeting)s?|planned|happening|doing|free|busy": {},
+    "some time|looks? like|how": {},
 }
 
 ENGLISH = Language({**_DAYS, **_AMOUNTS, **_TIMES, **_GLUE}, _number)

@@ -26,6 +26,10 @@ def part_of_day(facts: Facts) -> tuple[timedelta, timedelta] | None:
     part = facts.part
     if part is None and facts.half_day is not None:
         part = w.MORNING if facts.half_day == w.AM else w.AFTERNOON
+    if facts.early:
+        if part != w.MORNING:
+            raise Unclear("Which days or hours are meant by early?")
+        part = w.DAWN
     if part is None:
         return None
     start, end = _PARTS[part]

@@ -1,7 +1,7 @@
 """Japanese words for dates and times."""
 
 from zadan.decisions.dates import words as w
-from zadan.decisions.dates.words import Language, Words, counted, each, positional
+from zadan.decisions.dates.words import Language, Words, anchored, counted, each, positional
 
 _DIGITS = {digit: value for value, digit in enumerate("〇一二三四五六七八九")} | {"零": 0}
 _POWERS = {"十": 10, "百": 100, "千": 1000}
@@ -30,7 +30,10 @@ _DAYS: Words = {
     **each("@週", "week_offset", ["先々|先先", "先", "今", "来", "再来"], -2),
     **each("@週末", "week_offset", ["先々|先先", "先", "今", "来", "再来"], -2, weekend=1),
     **each(
-        "@", "week_offset", ["せんしゅう|前の週", "こんしゅう", "らいしゅう|次の週|次週", "さらいしゅう"], -1
+        "@",
+        "week_offset",
+        ["せんしゅう|前の週(?!末)", "こんしゅう", "らいしゅう|次の週(?!末)|次週", "さらいしゅう"],
+        -1,
     ),
     **each("@月", "month_offset", ["先々|先先", "先", "今", "来", "再来"], -2),
     **each("@", "year_offset", ["一昨年|おととし", "去年|昨年", "今年|ことし", "来年", "再来年"], -2),
@@ -47,9 +50,11 @@ _DAYS: Words = {
     rf"(?P<year>令和 (?:{_N})|\d{{4}}|[二一][〇零一二三四五六七八九十百千]{{1,6}}) 年": {},
     f"(?P<month>{_N}) 月": {},
     f"(?P<day>{_N}) 日": {},
-    **each("@", "third", ["上旬|初旬", "中旬|半ば", "下旬"]),
+    **each("@", "third", ["上旬|初旬|月?初め?|はじめ|頭", "中旬|半ば", "下旬"]),
     "月?末日?|最終日": {"edge": -1},
-    "月?初め?|頭|初日": {"edge": 1},
+    "初日": {"edge": 1},
+    f"第?(?P<nth_week>{_N}) 週目?": {},
+    "の週(?!末|明け)": {"week_of": 1},
     "元日|元旦": {"month": 1, "day": 1},
     "大晦日|大みそか|おおみそか": {"month": 12, "day": 31},
     "クリスマス": {"month": 12, "day": 25},
@@ -59,11 +64,14 @@ _DAYS: Words = {
 
 _AMOUNTS: Words = {
     **counted(f"@{_LATER}", _N, _UNITS),
+    **anchored(counted(f"の@{_LATER}", _N, _UNITS)),
+    **anchored(counted("の@前", _N, _UNITS, -1)),
+    **anchored({"翌日|次の日(?!曜)": {"days": 1}, "前日|の?前の日(?!曜)": {"days": -1}}),
     **counted("あと@で?", _N, _UNITS),
     **counted("@前", _N, _UNITS, -1),
     **counted("@(?:間|以内)", _N, _UNITS, prefix="for_"),
     **counted("@", _N, {"weeks": "週間", "hours": "時間", "minutes": "分"}, prefix="for_"),
-    **counted("(?:今後|向こう)@間?", _N, _UNITS, prefix="for_"),
+    **counted("(?:今後|向こう|これから)@間?", _N, _UNITS, prefix="for_"),
     **counted("(?:過去|ここ|直近)@間?", _N, _UNITS, -1, "for_"),
     f"(?P<hours>{_N})時間(?P<minutes>{_N}|半)分?{_LATER}": {},
     f"(?P<for_hours>{_N})時間(?P<for_minutes>{_N}|半)分?": {},
@@ -85,7 +93,7 @@ _TIMES: Words = {
     "明朝": {"part": w.MORNING, "day_offset": 1},
     **each("@", "day_offset", ["昨夜|昨晩|ゆうべ|夕べ", "今夜|今晩|こんや", "明晩"], -1, part=w.NIGHT),
     "今|いま|現在": {"now": 1},
-    "これから": {"now": 1, "join": w.FROM},
+    "これから": {"now": 1, "after": 1},
     "正午": {"hour": 12, "exact": 1},
     f"(?P<hour>{_N}) 時(?: (?P<minute>半|(?:{_N})(?= 分))(?: 分)?)?": {},
     f"(?P<hour>{_N}) 時 (?P<minute>{_N}) 分前": {"minute": -1},
@@ -98,8 +106,12 @@ _GLUE: Words = {
     "から|より": {"join": w.FROM},
     "と": {"join": w.AND},
     "の|に|は|を|で|が|って|中|ごろ|頃|くらい|ぐらい|あたり|ちょうど|の間|にかけて|いっぱい": {},
-    "終日|[1一]日中|丸[1一]日": {},
-    "ご?予定|スケジュール|用事|私|何か?|なにか?|教えて|おしえて|見せて|ください|ある|あります|です|か|どう": {},
+    "終日|[1一]日中|丸[1一]日|(?:(?<=[^0-9月]日)|(?<=曜))[1一]日(?![後前間])|どこか|のうち": {},
+    "ご?予定|スケジュール|カレンダー|用事|私|僕|について": {},
+    "何か?|なにか?|なん|どう|どんな|空いて|入って|なって": {},
+    "教えて|おしえて|見せて|確認して|知りたい|ください|くれ|もらえ|お願いし": {},
+    "あり?|い?る|い?ます|です|だ|っけ": {},
+    "(?:か|かな|ね|よ)(?=[?。!]|$)": {},
 }
 
 JAPANESE = Language({**_DAYS, **_AMOUNTS, **_TIMES, **_GLUE}, _number)

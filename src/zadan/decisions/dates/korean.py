@@ -1,7 +1,7 @@
 """Korean words for dates and times."""
 
 from zadan.decisions.dates import words as w
-from zadan.decisions.dates.words import Language, Words, counted, each, positional
+from zadan.decisions.dates.words import Language, Words, anchored, counted, each, positional
 
 _DIGITS = {digit: value for value, digit in enumerate("영일이삼사오육칠팔구")}
 _POWERS = {"십": 10, "백": 100, "천": 1000}
@@ -21,6 +21,7 @@ _ONE = "[일이삼사오육칠팔구]"
 _SINO = rf"\d+|(?:이천)?(?:{_ONE}?십{_ONE}?|{_ONE})"
 _COUNT = rf"\d+|열 한|열 두|{'|'.join(_NATIVE[:10])}|석|넉"
 _N = f"{_COUNT}|{_SINO}"
+_NTH = r"\d|첫|둘|셋|넷|두|세|네|다섯"
 _DAY_COUNT = "|".join([*_DAY_COUNTS, "보름"])
 _WEEKDAYS = "월화수목금토일"
 _A_WEEKDAY = f"(?= [{_WEEKDAYS}](?:요일|욜))"
@@ -48,8 +49,11 @@ _DAYS: Words = {
     **each("@(?:요일|욜)(?: 날)?", "weekday", list(_WEEKDAYS)),
     **each(r"\(@\)", "weekday", list(_WEEKDAYS)),
     **each(f"@{_A_WEEKDAY}", "which", ["이번", "다음|담", "지난|저번", "오는|돌아오는|다가오는"]),
-    rf"(?P<nth>\d|첫|둘|셋|넷|두|세|네|다섯) 번?째(?: 주)?{_A_WEEKDAY}": {},
+    f"(?P<nth>{_NTH}) 번?째(?: 주)?{_A_WEEKDAY}": {},
     f"마지막(?: 주)?{_A_WEEKDAY}": {"nth": -1},
+    f"(?P<nth_week>{_NTH}) 번?째 주(?!말| .요일)": {},
+    r"(?P<nth_week>\d) 주차": {},
+    "첫 주(?!말)": {"nth_week": 1},
     "주말": {"weekend": 1},
     "평일|주중": {"workweek": 1},
     rf"(?P<year>\d{{4}}|이천{_ONE}?십{_ONE}?) 년": {},
@@ -72,6 +76,7 @@ _AMOUNTS: Words = {
     **counted(f"(?:앞으로|향후) @(?:{_LONG})?", _N, _UNITS, prefix="for_"),
     **counted(f"(?:지난|최근) @{_LONG}", _N, _UNITS, -1, "for_"),
     **counted("최근 @", _N, _UNITS, -1, "for_"),
+    **anchored({"다음 날": {"days": 1}, "전날": {"days": -1}}),
     f"(?P<days>{_DAY_COUNT}){_LATER}": {},
     f"(?P<days>{_DAY_COUNT}) 전": {"days": -1},
     f"(?:앞으로 )?(?P<for_days>{_DAY_COUNT})(?:{_LONG})?": {},
@@ -107,7 +112,8 @@ _GLUE: Words = {
     "하고|이?랑|와|과|그리고": {"join": w.AND},
     "에|엔|의|은|는|을|를|이|가|으?로|요|중|쯤|경|때|정각|사이|동안|내내": {},
     "(?:하루 |온)?종일": {},
-    "일정|스케줄|약속|계획|내|제|뭐야?|있어|있나요|알려|보여|줘|주세요|좀|어때": {},
+    "일정|스케[줄쥴]|약속|계획|캘린더|내|제|나|뭐[야예지]?|무슨|어떤|어때|어떻게|돼|되나|좀|혹시": {},
+    "있(?:어|나|니|지|는지|습니까)|알려|보여|말해|확인해|줘|줄래|주세요|주실래": {},
 }
 
 KOREAN = Language({**_DAYS, **_AMOUNTS, **_TIMES, **_GLUE}, _number)

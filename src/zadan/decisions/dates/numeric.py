@@ -27,7 +27,12 @@ _WORDS: Words = {
         "exact": 1
     },
     rf"{_ISO_DATE}(?:t|\s){_CLOCK}(?P<utc_offset>z|\+\d\d(?::?\d\d)?)": {"exact": 1},
+    rf"{_ISO_DATE}t{_CLOCK}(?P<utc_offset>-0[3-9]:[03]0)": {"exact": 1},
+    r"(?P<year>\d{4})-?w(?P<nth_week>\d\d)": {},
     r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)": {},
+    r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)t(?P<hour>\d\d)(?P<minute>\d\d)\d\d(?P<utc_offset>z)?": {
+        "exact": 1
+    },
     r"(?P<year>\d{4})[-/](?P<month>\d\d?)(?!\d)": {},
     r"(?P<year>(?:19|20|21)\d\d)(?!\d)": {},
     r"(?P<first>\d\d?)/(?P<second>\d\d?)(?!\d)": {},
@@ -37,7 +42,8 @@ _WORDS: Words = {
     r"(?P<number>\d\d?)(?!\d)": {},
     r"a\.?m\.?": {"half_day": AM},
     r"p\.?m\.?": {"half_day": PM},
-    "utc|gmt": {"utc_offset": 0},
+    "(?:utc|gmt)(?! [+-])": {"utc_offset": 0},
+    "jst|kst|日本時間|한국 시간": {"utc_offset": 540},
     r"\.\.+|[-/~〜–—―→]": {"join": TO},
     r"""[,.?!@()\[\]"'“”「」、。]""": {},
 }

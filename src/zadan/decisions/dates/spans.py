@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from zadan.decisions.dates.days import DAY, Days, add_months, named_days, spell
 from zadan.decisions.dates.hours import part_of_day, readings, settle
+from zadan.decisions.dates.ranges import clock_times, fill_in
 from zadan.decisions.dates.scan import ASK_AGAIN, scan
-from zadan.decisions.dates.words import AND, FROM, Facts, Unclear
+from zadan.decisions.dates.words import AND, FROM, NOTHING, Facts, Unclear
 
 _RECENT = timedelta(days=31)
-_NOTHING = Facts()
-_DATE_FACTS = ("year", "month", "year_offset", "month_offset", "week_offset")
+_DAWN = 5
 
 
 class Span(msgspec.Struct, frozen=True):
@@ -32,54 +32,18 @@ def resolve(phrase: str, now: datetime, *, future: bool = False) -> Span:
 
     A date without a year may be up to a month past, unless it is known to be in the `future`.
     """
-    left, join, right = scan(phrase)
+    left, join, right = scan(
+        phrase.replace(f"({now.tzinfo})", "")
+    )  # Models repeat the zone that they were told.
     moment = _Moment(now.replace(second=0, microsecond=0), future)
     try:
-        span = moment.read(*_fill_in(left, right), join)
+        span = moment.read(*fill_in(left, right), join)
         start, end = (edge.astimezone(UTC).astimezone(now.tzinfo) for edge in (span.start, span.end))
     except (ValueError, OverflowError):
         raise Unclear(f"There is no such date as {phrase!r}. {ASK_AGAIN}") from None
     if end.timestamp() < start.timestamp():
         raise Unclear(f"{phrase!r} ends before it starts. {ASK_AGAIN}")
     return Span(start, end, span.vague)
-
-
-def _fill_in(left: Facts, right: Facts) -> tuple[Facts, Facts]:
-    """Let each end of a range supply what the other leaves out, as in "5-7 May" and "May 5-7"."""
-    left, right = _place_number(left, right), _place_number(right, left)
-    wider = {name: getattr(right, name) for name in _DATE_FACTS if getattr(right, name) is not None}
-    if left.month is not None and right.year is not None and left.year is None:
-        left = replace(left, year=right.year - (left.month > (right.month or 12)))
-    elif (left.day is not None or left.weekday is not None) and not _has(left, *_DATE_FACTS, "which"):
-        shared = left.day <= (right.day or 0) if left.day is not None else right.week_offset is not None
-        left = replace(left, **wider) if shared else left
-    if left.utc_offset is None or right.utc_offset is None:
-        offset = right.utc_offset if left.utc_offset is None else left.utc_offset
-        left, right = (
-            side if side == _NOTHING else replace(side, utc_offset=offset) for side in (left, right)
-        )
-    return left, right
-
-
-def _place_number(facts: Facts, other: Facts) -> Facts:
-    if facts.number is None:
-        return facts
-    alone = replace(facts, number=None)
-    if facts.day is None and (facts.month or (other.day and not _has(other, "hour", "number"))):
-        return replace(alone, day=facts.number)
-    if facts.hour is not None or alone == other == _NOTHING:
-        raise Unclear(f"Is {facts.number} a day or a time?")
-    return replace(alone, hour=facts.number)
-
-
-def _has(facts: Facts, *names: str) -> bool:
-    return any(getattr(facts, name) != getattr(_NOTHING, name) for name in names)
-
-
-def _only(facts: Facts, *prefixes: str) -> dict[str, int]:
-    """The facts stated, if all of their names start with one of these."""
-    stated = {name: getattr(facts, name) for name in facts.__struct_fields__ if _has(facts, name)}
-    return stated if all(name.startswith(prefixes) for name in stated) else {}
 
 
 def _elapse(start: datetime, hours: int, minutes: int) -> datetime:
@@ -94,16 +58,16 @@ class _Moment(msgspec.Struct, frozen=True):
     def read(self, left: Facts, right: Facts, join: int | None) -> Span:
         if join is None:
             return self._single(left)
-        if left == _NOTHING:
+        if left == NOTHING:
             return self._single(replace(right, until=1))
-        if right == _NOTHING:
-            if join != FROM or not _has(left, "hour", "part", "half_day"):
+        if right == NOTHING:
+            if join != FROM or not left.has("hour", "part", "half_day"):
                 raise Unclear("Until when?")
             return self._single(left if left.hour is not None else replace(left, after=1))
         # 「明日から3日間」 and 「今から2時間後」 are one date and an amount, not two dates.
-        amount = _only(right, "for_", "years", "months", "weeks", "days", "hours", "minutes")
-        if amount and join == FROM and not _has(left, *amount):
-            return self._single(replace(left, **amount))
+        amount = right.only("for_", "years", "months", "weeks", "days", "hours", "minutes")
+        if amount and join == FROM and not left.has(*amount):
+            return self._single(replace(left, **amount, anchored=1))
         return self._range(left, right, join)
 
     def _single(self, facts: Facts) -> Span:
@@ -111,6 +75,12 @@ class _Moment(msgspec.Struct, frozen=True):
         span = self._lasting(facts, self._on(facts, days))
         if self.future and days is None and span.start < self.now and facts.hour is not None:
             raise Unclear(f"{span.start:%H:%M} has passed today. Which day is meant?")
+        if facts.day_offset == 0 and self.now.hour < _DAWN and any(at > DAY for at in readings(facts)):
+            raise Unclear("Is that the night that is passing, or the coming one? Give the date.")
+        return self._open_ended(facts, span, dated=days is not None)
+
+    def _open_ended(self, facts: Facts, span: Span, dated: bool) -> Span:
+        """Apply "after", "before" or "until"."""
         midnight = self._at(span.start.date())
         if facts.after and facts.now and facts.hour is None:
             return Span(max(self.now, span.start), max(span.end, midnight + DAY), vague=True)
@@ -119,19 +89,19 @@ class _Moment(msgspec.Struct, frozen=True):
         if facts.after:
             raise Unclear("Until when?")
         if facts.before or facts.until:
-            start = midnight if days and not span.whole_days and span.start != midnight else self.now
+            start = midnight if dated and not span.whole_days else self.now
             return Span(start, span.start if facts.before else span.end, vague=True)
         return span
 
     def _range(self, left: Facts, right: Facts, join: int) -> Span:
-        if _has(left, "after", "before", "until") or _has(right, "after", "before"):
+        if left.has("after", "before", "until") or right.has("after", "before"):
             raise Unclear(ASK_AGAIN)
         first = self._days(left)
         last = self._days(right, first[0] if first else None)
         if left.now or left.hours or left.minutes:
             first = first or (self.now.date(),) * 2
         one_day = first is None or last is None
-        left_time, right_time = _clock_times(left, right, one_day)
+        left_time, right_time = clock_times(left, right, one_day)
         start = self._lasting(left, self._on(left, first or last, left_time))
         end = self._lasting(right, self._on(right, last or first, right_time))
         if join == AND and start.start < start.end < end.start:
@@ -157,7 +127,7 @@ class _Moment(msgspec.Struct, frozen=True):
             return Span(self._at(first) + part[0], self._at(first) + part[1], vague=True)
         elif days and not (facts.now and first == last == self.now.date() and not facts.after):
             return Span(self._at(first), self._at(last + DAY), vague=first != last)
-        elif facts.now or facts.hours or facts.minutes or _only(facts, "for_"):
+        elif facts.now or facts.hours or facts.minutes or facts.only("for_"):
             start = self.now
         else:
             raise Unclear(ASK_AGAIN)
@@ -168,8 +138,9 @@ class _Moment(msgspec.Struct, frozen=True):
         if facts.for_hours or facts.for_minutes:
             if span.start != span.end:
                 raise Unclear("Starting at what time?")
-            return Span(*sorted([start, _elapse(start, facts.for_hours, facts.for_minutes)]))
-        if not _has(facts, "for_days", "for_weeks", "for_months"):
+            other_end = _elapse(start, facts.for_hours, facts.for_minutes)
+            return Span(min(start, other_end), max(start, other_end))
+        if not facts.has("for_days", "for_weeks", "for_months"):
             return span
         day = start.date()
         other = add_months(day, facts.for_months) + timedelta(facts.for_days, weeks=facts.for_weeks)
@@ -192,17 +163,3 @@ class _Moment(msgspec.Struct, frozen=True):
             change = f"The clocks change on {spell(moment.date())}"
             raise Unclear(f"{change}, so {moment:%H:%M} is skipped or comes twice. What time is meant?")
         return moment
-
-
-def _clock_times(left: Facts, right: Facts, one_day: bool) -> tuple[timedelta | None, timedelta | None]:
-    """Settle "3-5pm" and 「午後11時から1時」 as the shortest stretch that they can mean."""
-    starts, ends = readings(left), readings(right)
-    if not starts or not ends:
-        return None, None
-    if not one_day:
-        exact = left.exact or right.exact
-        return (starts[0], ends[0]) if exact else (None, None)
-    if len(ends) > 1:
-        starts = [settle(starts)]
-    pairs = [(start, end if end > start else end + DAY) for start in starts for end in ends]
-    return min(pairs, key=lambda pair: pair[1] - pair[0])

@@ -45,7 +45,10 @@ class Facts(msgspec.Struct, frozen=True):
     nth: int | None = None  # A weekday's place in its month, or -1 for the last.
     third: int | None = None  # Early, middle or late in a month.
     edge: int = 0  # The first (1) or last (-1) day of the week, month or year.
+    week_of: int = 0  # The whole week around the day named.
+    nth_week: int | None = None  # Of the month, or else of the ISO year.
     # "In 3 days", "2 hours ago".
+    anchored: int = 0  # Counted from the day named, as in "a week from Friday".
     years: int = 0
     months: int = 0
     weeks: int = 0
@@ -61,6 +64,7 @@ class Facts(msgspec.Struct, frozen=True):
     # The time of day.
     now: int = 0
     part: int | None = None
+    early: int = 0
     half_day: int | None = None
     hour: int | None = None
     minute: int = 0
@@ -71,6 +75,17 @@ class Facts(msgspec.Struct, frozen=True):
     before: int = 0
     until: int = 0
     number: int | None = None  # A day in "5-7 May", an hour in "5-7pm".
+
+    def has(self, *names: str) -> bool:
+        return any(getattr(self, name) != getattr(NOTHING, name) for name in names)
+
+    def only(self, *prefixes: str) -> dict[str, int]:
+        """The facts stated, if all of their names start with one of these."""
+        stated = {name: getattr(self, name) for name in self.__struct_fields__ if self.has(name)}
+        return stated if all(name.startswith(prefixes) for name in stated) else {}
+
+
+NOTHING = Facts()
 
 
 def each(template: str, fact: str, patterns: Sequence[str], start: int = 0, **others: int) -> Words:
@@ -88,6 +103,10 @@ def counted(template: str, number: str, units: Mapping[str, str], sign: int = 1,
         for unit, pattern in units.items()
         if prefix + unit in Facts.__struct_fields__
     }
+
+
+def anchored(words: Words) -> Words:
+    return {pattern: {**facts, "anchored": 1} for pattern, facts in words.items()}
 
 
 def positional(text: str, digits: Mapping[str, int], powers: Mapping[str, int]) -> int:

@@ -1,13 +1,16 @@
 """A calendar parsed once and asked many times. An event that can't be read is reported, never dropped."""
 
 import re
+import threading
 import time
 from collections import defaultdict
 from datetime import datetime, tzinfo
 from itertools import islice
+from typing import Any
 
 import x_wr_timezone
 from icalendar import Calendar, Component
+from icalendar.timezone import tzp
 
 from zadan.tools.calendar.occurrences import Occurrence
 from zadan.tools.calendar.repeats import UNKNOWN_ZONE, Repeats, text
@@ -20,6 +23,7 @@ MAX_PER_SERIES = 10_000
 _TIMING = {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
 # The libraries report a malformed event with whatever error its first use happens to raise.
 _MALFORMED = (ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError, OSError)
+_parsing = threading.Lock()
 
 
 class Agenda:
@@ -37,17 +41,15 @@ class Agenda:
         missing = list(self._unreadable)
         deadline = time.monotonic() + SEARCH_SECONDS
         for series in self._series:
+            if time.monotonic() > deadline:
+                raise InvalidInput("Searching the calendar took too long. Ask about fewer days.")
             try:
                 occurrences = list(islice(series.between(start, end), MAX_PER_SERIES))
             except _MALFORMED:
                 missing.append(series.title)
-                continue
-            finally:
-                if time.monotonic() > deadline:
-                    raise InvalidInput("Searching the calendar took too long. Ask about fewer days.")
-            found += occurrences
-            if len(occurrences) == MAX_PER_SERIES:
-                missing.append(series.title)
+            else:
+                found += occurrences
+                missing += [series.title] if len(occurrences) == MAX_PER_SERIES else []
         return found, missing
 
     def _add(self, events: list[Component], calendar: Calendar, zone: tzinfo) -> None:
@@ -68,7 +70,10 @@ def _parse(data: bytes, name: str) -> list[Calendar]:
         if re.search(r"FREQ=(?!YEARLY)|BY(?:HOUR|MINUTE|SECOND)=\d+,", zone):
             raise InvalidInput(broken)  # Clocks that changed every second would take for ever to follow.
     try:
-        calendars: list[Calendar] = Calendar.from_ical(f"{content}\n".encode(), multiple=True)
+        with _parsing:
+            # icalendar remembers zones by name, and every Outlook has its own "Customized Time Zone".
+            tzp.use(tzp.name)
+            calendars: list[Calendar] = Calendar.from_ical(f"{content}\n".encode(), multiple=True)
     except _MALFORMED:
         raise InvalidInput(broken) from None
     if content and not calendars:
@@ -97,7 +102,7 @@ def _is_readable(event: Component) -> bool:
 def _zoned(events: list[Component], calendar: Calendar) -> list[Component]:
     """Apply Google's calendar-wide zone, and mark times in a zone that the file never defines."""
     for event in events:
-        start = event["DTSTART"]
+        start: Any = event["DTSTART"]
         if "TZID" in start.params and isinstance(start.dt, datetime) and start.dt.tzinfo is None:
             event[UNKNOWN_ZONE] = "TRUE"
     if "X-WR-TIMEZONE" not in calendar:

@@ -3,7 +3,7 @@
 import threading
 import unicodedata
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -43,7 +43,12 @@ class Calendars:
                 Do not work out the date yourself.
         """
         span = self._resolve(when)
-        end = _end(span)
+        # Models write a day as its first moment, 2027-01-06T00:00:00.
+        end = (
+            span.start + timedelta(days=1)
+            if span.start == span.end and span.start.time() == time()
+            else _end(span)
+        )
         events: list[Occurrence] = []
         notes, failures = [], []
         for source in self._sources:

@@ -1,12 +1,12 @@
-"""One event with its repeats and exceptions, expanded by `recurring-ical-events` but kept from running away."""
+"""An event's repeats and exceptions, expanded by `recurring-ical-events` but kept from running away."""
 
 from bisect import bisect_left
 from calendar import monthrange
 from collections.abc import Iterator
-from datetime import date, datetime, time, tzinfo
+from datetime import MAXYEAR, UTC, date, datetime, time, tzinfo
 from functools import lru_cache
 from heapq import merge
-from typing import Any
+from typing import Any, cast
 
 from dateutil.rrule import rrulestr
 from icalendar import Component
@@ -24,6 +24,8 @@ class Repeats:
     """Remembers when the rules have fired so far, so that most series are ruled out by one bisection."""
 
     def __init__(self, events: list[Component], zone: tzinfo) -> None:
+        for event in events:
+            _align_until(event)
         adapters = [EventAdapter(event) for event in events]
         for adapter in adapters:
             for rule in adapter.rrules:
@@ -46,7 +48,7 @@ class Repeats:
                 if text(event, "STATUS").upper() != "CANCELLED":
                     yield Occurrence(
                         self._local(found.start),
-                        self._local(found.end),
+                        self._local(cast(date, found.end)),
                         text(event, "SUMMARY"),
                         text(event, "LOCATION"),
                         all_day=not isinstance(found.start, datetime),
@@ -73,6 +75,18 @@ def text(event: Component, name: str) -> str:
     """A property on one line, so that it can't pass for another event."""
     value = event.get(name, "")
     return " ".join(str(value[0] if isinstance(value, list) else value).split())
+
+
+def _align_until(event: Any) -> None:
+    """Read an UNTIL without a time or zone by the event's clock. The library would lose the last day."""
+    start, rule = event["DTSTART"].dt, event.get("RRULE")
+    if isinstance(start, datetime) and isinstance(rule, dict) and rule.get("UNTIL"):
+        until = rule["UNTIL"][0]
+        if not isinstance(until, datetime):
+            until = datetime.combine(until, time(23, 59, 59))
+        if start.tzinfo and not until.tzinfo and until.year < MAXYEAR:
+            until = until.replace(tzinfo=start.tzinfo).astimezone(UTC)
+        rule["UNTIL"] = [until]
 
 
 def _check_rule(rule: str, start: date) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 from codecs import BOM_UTF8
@@ -12,6 +13,7 @@ from uuid import uuid4
 
 from filelock import FileLock
 from icalendar import Event
+from icalendar.prop import vInline
 
 from zadan.folders import data_folder
 from zadan.tools.calendar.occurrences import Occurrence
@@ -53,12 +55,12 @@ def _serialise(occurrence: Occurrence, now: datetime) -> bytes:
     event = Event()
     event.add("UID", str(uuid4()))
     event.add("DTSTAMP", now.astimezone(UTC))
-    event.add("SUMMARY", occurrence.title)
     # UTC means the same to every program, with no VTIMEZONE to add.
     for name, moment in (("DTSTART", occurrence.start), ("DTEND", occurrence.end)):
         event.add(name, moment.date() if occurrence.all_day else moment.astimezone(UTC))
-    if occurrence.location:
-        event.add("LOCATION", occurrence.location)
+    for name, text in (("SUMMARY", occurrence.title), ("LOCATION", occurrence.location)):
+        if text:  # icalendar's own escaping takes the \N of C:\Notes for a line break.
+            event[name] = vInline(re.sub(r"[\\;,]", r"\\\g<0>", text))
     return bytes(event.to_ical())
 
 
