@@ -15,6 +15,7 @@ from zadan.values.messages import Audience, Message, Picture, ToolUse, Usage
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LARGEST = 2**63 - 1
 _PAGE = 100
+STRETCH = 500
 
 
 class _Detail(Struct, omit_defaults=True):
@@ -69,6 +70,10 @@ def no_such_message(message_id: object) -> NotFound:
     return NotFound(f"This room has no message {message_id!r}. /log shows the messages with their numbers.")
 
 
+def has_request_key(sql: Sql, room: int, key: str) -> bool:
+    return bool(sql.execute("SELECT 1 FROM messages WHERE room = ? AND request_key = ?", (room, key)))
+
+
 def position_of(sql: Sql, room: int, message_id: int | None) -> int | None:
     """Find a message's place on the current branch. The place before the first message is 0."""
     if not message_id:
@@ -98,13 +103,13 @@ def newest_first(sql: Sql, room: int, witness: str, after: int) -> Iterator[Mess
 
 
 def between(sql: Sql, room: int, witness: str, after: int, through: int, *, backlog: bool) -> list[Message]:
-    """Read the first few hundred messages that `witness` heard in a stretch of the branch."""
+    """Read what `witness` heard in a part of the branch, up to `STRETCH` messages from its start."""
     heard = heard_by(sql, room, witness)
     return select(
         sql,
         room,
         f"position > ? AND position <= ? AND backlog <= ? AND audience IN ({marks(heard)})"
-        f" ORDER BY position LIMIT {5 * _PAGE}",
+        f" ORDER BY position LIMIT {STRETCH}",
         (position_of(sql, room, after), position_of(sql, room, through), int(backlog), *heard),
     )
 

@@ -1,5 +1,7 @@
 """The list of rooms, and each room's setup."""
 
+import itertools
+import re
 import time
 from datetime import UTC, datetime
 
@@ -8,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from zadan.store.database import Sql
-from zadan.values.cast import Character
+from zadan.values.cast import MAX_NAME_LENGTH, Character
 from zadan.values.errors import NotFound
 from zadan.values.messages import Usage
 from zadan.values.room import RoomInfo, Setup
@@ -48,6 +50,13 @@ def existing(sql: Sql, owner: str, name: str) -> int:
     if room is None:
         raise NotFound(f"There is no room called {name!r}. `zadan rooms` lists them.")
     return room
+
+
+def free_name(sql: Sql, owner: str, wanted: str) -> str:
+    """Give `wanted` if no room has it, or else the first free one of "wanted-2", "wanted-3" and so on."""
+    stem = re.sub(r"-\d{1,3}$", "", wanted)[: MAX_NAME_LENGTH - 8]
+    names = itertools.chain([wanted], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(name for name in names if find(sql, owner, name) is None)
 
 
 def create(sql: Sql, owner: str, name: str, setup: Setup) -> Snapshot | None:

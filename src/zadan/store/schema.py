@@ -58,6 +58,7 @@ CREATE TABLE messages (
 );
 CREATE UNIQUE INDEX messages_on_branch ON messages (room, position) WHERE position IS NOT NULL;
 CREATE INDEX messages_off_branch ON messages (room, parent) WHERE position IS NULL;
+CREATE INDEX messages_by_time ON messages (room, at);
 CREATE UNIQUE INDEX messages_by_key ON messages (room, request_key) WHERE request_key IS NOT NULL;
 
 CREATE TABLE terms (

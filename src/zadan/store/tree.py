@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 import msgspec
 
@@ -49,6 +50,28 @@ def insert(
     )
     last_id = max((message.id for message, _ in placed), default=0)
     sql.execute("UPDATE rooms SET last_id = ? WHERE id = ? AND last_id < ?", (last_id, room, last_id))
+
+
+def greet(sql: Sql, room: Snapshot) -> None:
+    """Open a new room with its characters' greetings. Those after the first are its alternatives."""
+    placed: list[tuple[Message, int | None]] = []
+    head, position, now = None, 0, datetime.now(UTC)
+    for character in (each for each in room.setup.cast.characters if each.greetings):
+        first, position = len(placed) + 1, position + 1
+        for number, text in enumerate(character.greetings, first):
+            greeting = Message(
+                id=number,
+                parent=head,
+                author=character.name,
+                author_id=character.id,
+                text=text,
+                at=now,
+                audience=room.setup.audience,
+            )
+            placed.append((greeting, position if number == first else None))
+        head = first
+    insert(sql, room.id, placed)
+    _set_head(sql, room.id, head, position)
 
 
 def move_head(sql: Sql, room: int, head: int | None) -> None:

@@ -47,4 +47,4 @@ def _run(job: Callable[[], Any], outcome: "asyncio.Future[Any]") -> None:
     except Exception as error:
         settle, value = outcome.set_exception, error
     with contextlib.suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
-        outcome.get_loop().call_soon_threadsafe(lambda: outcome.done() or settle(value))
+        outcome.get_loop().call_soon_threadsafe(lambda: None if outcome.done() else settle(value))

@@ -83,6 +83,7 @@ class Notice(_Event, frozen=True):
 
 class RoundFinished(_Event, frozen=True):
     replies: tuple[Message, ...] = ()
+    error: str | None = None  # What the round's caller is about to be told, for everyone else.
 
 
 Event = (

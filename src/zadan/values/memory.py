@@ -15,8 +15,9 @@ class MemoryMode(Struct, frozen=True):
     @classmethod
     def parse(cls, text: str) -> Self:
         kind = text.strip().lower()
-        if kind in ("auto", "summary", "buffer"):
-            return cls(kind)
+        for mode in (cls("auto"), cls("summary"), cls("buffer")):
+            if mode.kind == kind:
+                return mode
         if window := re.fullmatch(r"window\s*:\s*([1-9][0-9]{0,8})", kind):
             return cls("window", int(window[1]))
         raise InvalidInput(f"{text!r} is not a memory mode. Use auto, summary, buffer or window:14.")

@@ -1,0 +1,1 @@
+"""The one async engine: a room, its rounds and its memory."""

@@ -1,0 +1,130 @@
+"""Changes to the message tree that call no model."""
+
+import asyncio
+from collections.abc import Iterable
+from datetime import UTC, datetime, tzinfo
+
+from msgspec.structs import replace
+
+from zadan.engine.lease import between_rounds
+from zadan.engine.requests import checked_text
+from zadan.engine.state import RoomState, Work, cache_key
+from zadan.store import messages, tree
+from zadan.store.database import Database, Sql, T
+from zadan.store.rooms import Snapshot
+from zadan.values.cast import Cast, checked_name, fold
+from zadan.values.errors import InvalidInput
+from zadan.values.events import MessageAdded, RoomChanged
+from zadan.values.messages import Message
+
+
+async def append(
+    state: RoomState, author: str, text: str, at: datetime | str | None, audience: Iterable[str] | None
+) -> Message:
+    text, moment = checked_text(text), _moment(at, state.zone)
+    listeners = [audience] if isinstance(audience, str) else audience
+
+    def add(sql: Sql, room: Snapshot) -> Message:
+        cast = room.setup.cast
+        author_id, name = identify(cast, author)
+        heard = room.setup.audience
+        if listeners is not None:
+            heard = frozenset([cast.user.id, *(_member_id(cast, each) for each in listeners)])
+        heard |= {author_id} & {character.id for character in cast.characters}
+        message = Message(
+            id=room.last_id + 1,
+            parent=room.head,
+            author=name,
+            author_id=author_id,
+            text=text,
+            at=moment,
+            audience=heard,
+            whisper=not heard >= room.setup.audience,
+            backlog=True,
+        )
+        tree.save(sql, room, message)
+        return message
+
+    message = await between_rounds(state, add)
+    state.publish(MessageAdded(message))
+    return message
+
+
+async def edit(state: RoomState, message_id: int | str, text: str) -> Message:
+    text, number = checked_text(text), message_number(message_id)
+
+    def add_sibling(sql: Sql, room: Snapshot) -> Message:
+        old = messages.get(sql, room.id, number)
+        new = replace(
+            old, id=room.last_id + 1, text=text, status="complete", usage=None, recalled=(), tools=()
+        )
+        tree.insert(sql, room.id, [(new, None)])
+        tree.move_head(sql, room.id, new.id)
+        return new
+
+    return await change_branch(state, add_sibling)
+
+
+async def undo(state: RoomState) -> list[Message]:
+    def step_back(sql: Sql, room: Snapshot) -> list[Message]:
+        undone = []
+        for message in messages.newest_first(sql, room.id, room.setup.cast.user.id, 0):
+            undone.append(message)
+            is_reply = message.reason and message.reason != "requested"
+            if not is_reply:
+                break
+        if not undone:
+            raise InvalidInput("There is nothing to undo. The room is empty.")
+        tree.move_head(sql, room.id, undone[-1].parent)
+        return undone[::-1]
+
+    return await change_branch(state, step_back)
+
+
+async def forget(state: RoomState, message_id: int | str) -> None:
+    number = message_number(message_id)
+    await change_branch(state, lambda sql, room: tree.erase(sql, room, messages.get(sql, room.id, number)))
+    await erase_traces(state.database, state.snapshot.id)
+
+
+async def erase_traces(database: Database, room: int) -> None:
+    """Clear deleted text out of the embedded model's cache and the database's own files."""
+    from zadan.models.local import erase_saved_prompts
+
+    await asyncio.to_thread(erase_saved_prompts, cache_key(database, room))
+    await database.scrub()
+
+
+async def change_branch(state: RoomState, work: Work[T]) -> T:
+    result = await between_rounds(state, work)
+    state.publish(RoomChanged())
+    return result
+
+
+def identify(cast: Cast, name: str) -> tuple[str, str]:
+    """Give the id and the name of whoever goes by `name`: the person, a character, or an outsider."""
+    member = cast.find(name) or (cast.user if fold(name) in (fold(cast.user.name), "user") else None)
+    return (member.id, member.name) if member else (checked_name(name), checked_name(name))
+
+
+def message_number(message_id: int | str) -> int:
+    digits = str(message_id).strip().removeprefix("#")
+    if not (digits.isdecimal() and len(digits) < 19):
+        raise messages.no_such_message(message_id)
+    return int(digits)
+
+
+def _member_id(cast: Cast, name: str) -> str:
+    if name in (cast.user.id, *(character.id for character in cast.characters)) and not cast.find(name):
+        return name  # From another message's `audience`.
+    return cast.user.id if identify(cast, name)[0] == cast.user.id else cast.named(name).id
+
+
+def _moment(at: datetime | str | None, zone: tzinfo) -> datetime:
+    if at is None:
+        return datetime.now(UTC)
+    try:
+        moment = datetime.fromisoformat(at) if isinstance(at, str) else at
+        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(zone)
+    except (ValueError, OverflowError) as error:
+        raise InvalidInput(f"{at!r} is not a time. Write it as 2027-01-05T09:30.") from error

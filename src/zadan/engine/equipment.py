@@ -1,0 +1,61 @@
+"""The room's way in to its tools, which imports none of their machinery until a character has one."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from zadan.decisions.tokens import count_tokens
+from zadan.engine.state import RoomState
+from zadan.values.cast import Character
+from zadan.values.errors import ZadanError
+from zadan.values.tools import Tool
+
+if TYPE_CHECKING:
+    from zadan.engine.tooling import Tooling
+
+
+class Equipment:
+    def __init__(self, state: RoomState) -> None:
+        self._state = state
+
+    @cached_property
+    def tooling(self) -> "Tooling":
+        from zadan.engine.tooling import Tooling
+
+        return Tooling(self._state)
+
+    async def of(self, character: Character, *, ask: bool) -> tuple[Tool, ...]:
+        state = self._state
+        if character.tools or state.given_tools or state.setup.tools or state.setup.calendars:
+            return await self.tooling.tools_for(character, ask=ask)
+        return ()
+
+    async def give_everyone(self, names: Sequence[str]) -> None:
+        """Replace the tools of the whole cast. If one does not load, the room keeps those it had."""
+        state, before, wanted = self._state, self._state.setup.tools, tuple(map(_from_anywhere, names))
+        if wanted == before:
+            return
+        await state.update(lambda setup: replace(setup, tools=wanted))
+        try:
+            await self.of(Character("anyone"), ask=False)
+        except ZadanError:
+            await state.update(lambda setup: replace(setup, tools=before))
+            raise
+
+    async def close(self) -> None:
+        if "tooling" in vars(self):
+            await self.tooling.close()
+
+
+def declaration_tokens(tools: Sequence[Tool]) -> int:
+    return sum(count_tokens(msgspec.json.encode(tool.spec).decode()) for tool in tools)
+
+
+def _from_anywhere(name: str) -> str:
+    """Make the path in `file.py:function` absolute, since the room may be reopened in another folder."""
+    file, colon, function = name.rpartition(":")
+    return f"{Path(file).expanduser().absolute()}:{function}" if colon else name

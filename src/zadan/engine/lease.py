@@ -1,0 +1,77 @@
+"""Waiting for a room to be free, and holding it for the length of a round."""
+
+import asyncio
+import itertools
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from zadan.engine.state import RoomState, Work
+from zadan.store import leases, tree
+from zadan.store.database import Sql, T
+from zadan.store.rooms import Snapshot
+from zadan.values.errors import StoreError
+from zadan.values.events import Notice
+from zadan.values.messages import Message
+
+POLL_SECONDS = 0.03
+POLLS_BEFORE_TELLING = 50
+
+
+class Lease:
+    """The right to add to a room. Writes show its fencing number, so a stalled holder can do no harm."""
+
+    def __init__(self, state: RoomState, fence: int) -> None:
+        self._state = state
+        self._fence = fence
+
+    async def write(self, work: Work[T], *, heard: Message | None = None) -> T:
+        def fenced(sql: Sql, room: Snapshot) -> T:
+            leases.require_fence(room, self._fence)
+            return work(sql, room)
+
+        return await self._state.write(fenced, heard=heard)
+
+    async def save(self, message: Message, request_key: str | None = None) -> None:
+        await self.write(lambda sql, room: tree.save(sql, room, message, request_key), heard=message)
+
+
+async def between_rounds(state: RoomState, work: Work[T]) -> T:
+    """Make one change to the message tree as soon as no round is in progress."""
+    async with state.turn:
+        return await _when_free(state, work, keep_views=False)
+
+
+@asynccontextmanager
+async def leased(state: RoomState) -> AsyncIterator[Lease]:
+    """Hold the room. The caller has already taken `state.turn`."""
+    holder, renewing = leases.new_holder(), None
+    try:
+        fence = await _when_free(state, lambda sql, room: leases.take(sql, room, holder), keep_views=True)
+        renewing = asyncio.create_task(_keep_renewing(state, holder))
+        yield Lease(state, fence)
+    finally:
+        if renewing:
+            renewing.cancel()
+        with suppress(StoreError):  # It runs out by itself, and the first failure is the one to report.
+            await state.database.write(leases.release, state.snapshot.id, holder)
+
+
+async def _when_free(state: RoomState, work: Work[T], *, keep_views: bool) -> T:
+    def if_free(sql: Sql, room: Snapshot) -> T:
+        leases.require_free(sql, room)
+        return work(sql, room)
+
+    polls = itertools.count()
+    while True:
+        with suppress(leases.Busy):
+            return await state.write(if_free, keep_views=keep_views)
+        if next(polls) == POLLS_BEFORE_TELLING:
+            state.publish(Notice("Waiting for a round in another window to finish…"))
+        await asyncio.sleep(POLL_SECONDS)
+
+
+async def _keep_renewing(state: RoomState, holder: str) -> None:
+    while True:
+        await asyncio.sleep(leases.LEASE_SECONDS / 4)
+        with suppress(StoreError):  # If the lease is lost by this, the round's next write says so.
+            await state.database.write(leases.renew, state.snapshot.id, holder)

@@ -1,0 +1,141 @@
+"""Building one character's prompt: what stays in the window, what is recalled, and what is private."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from zadan.decisions.prompting import layout, rules, window
+from zadan.decisions.prompting.quoting import defuse
+from zadan.decisions.prompting.script import Line
+from zadan.decisions.tokens import count_tokens
+from zadan.engine.memory import recalling
+from zadan.engine.memory.reading import view_of
+from zadan.engine.memory.views import View
+from zadan.engine.state import RoomState
+from zadan.values.cast import Character
+from zadan.values.memory import Step
+from zadan.values.messages import Message
+from zadan.values.prompt import Prompt
+
+LORE_SHARE = 0.25
+LORE_LINES = 20
+# The date and the cue that open and close a window, which its lines' own sizes leave out.
+FRAME_TOKENS = 24
+
+
+class Occasion(Struct, frozen=True, kw_only=True):
+    """The reply that a prompt is for."""
+
+    reply: Message  # Not yet written.
+    question: Message | None = None  # The person's line, if it calls for recall.
+    supposed: Message | None = None  # A line to treat as said, though it is not stored.
+    reserved: int = 0  # Tokens to leave free for tools.
+
+
+class Composition(Struct, frozen=True, kw_only=True):
+    prompt: Prompt
+    history: Sequence[Message]
+    recalled: tuple[int, ...]
+    step: Step | None  # Set if the window had to step. The caller stores it.
+    crowded: bool  # With its private parts and tools, it is near enough to the cap to need a summary.
+
+
+async def compose(state: RoomState, speaker: Character, occasion: Occasion) -> Composition:
+    """Build the prompt. This stores nothing and calls no model."""
+    view = await view_of(state, speaker)
+    lines = [line for line in view.lines if line.message.id < occasion.reply.id]
+    if occasion.supposed:
+        lines.append(view.script.line(occasion.supposed, lines))
+    private = await _private_sections(state, view, lines, occasion)
+    sections = view.sections | {"summary": count_tokens(view.summary)}
+    sections |= {name: count_tokens(text) for name, text in private.items()}
+    cue_tokens = view.script.line(occasion.reply, lines).tokens
+    budget = view.cap - sum(sections.values()) - occasion.reserved - cue_tokens - FRAME_TOKENS
+
+    kept, recalled, step = await _fit(state, view, lines, budget, occasion.question)
+    pending = view.script.line(occasion.reply, kept, view.script.recollection(recalled))
+    whole = [*kept, pending]
+    sections["recalled"] = sum(line.recalled.tokens for line in whole)
+    sections["history"] = window.size(whole) - sections["recalled"]
+    # The cue comes again after private text, because a small model answers whatever it read last.
+    tail = "\n".join([*private.values(), (pending.cue or "").rpartition("\n")[2]]).strip() if private else ""
+    prompt = Prompt(
+        system=view.system,
+        turns=layout.turns(view.summary, whole),
+        tail=tail,
+        prefill="" if rules.is_solo(state.setup.cast) else f"{speaker.name}:",
+        sections={name: tokens for name, tokens in sections.items() if tokens},
+    )
+    is_nearly_full = window.size(whole) > budget * window.NEARLY_FULL
+    return Composition(
+        prompt=prompt,
+        history=[line.message for line in kept],
+        recalled=pending.recalled.ids,
+        step=step,
+        crowded=view.conditions.mode.summarises and is_nearly_full,
+    )
+
+
+async def _fit(
+    state: RoomState, view: View, lines: list[Line], budget: int, question: Message | None
+) -> tuple[list[Line], list[Message], Step | None]:
+    """Choose the lines that stay and those to recall, stepping the window if they don't all fit."""
+    if last := view.conditions.mode.size:
+        lines = lines[-last:]
+        return _afresh(view, lines[window.first_kept(lines, budget, budget) :], budget), [], None
+    spare = budget - window.size(lines)
+    can_recall = view.conditions.mode.kind == "auto" and lines and (view.step.through or spare < 0)
+    if spare >= 0 and not (question and can_recall):
+        return lines, [], None
+
+    start = window.first_kept(lines, budget * window.KEPT_WITH_SUMMARY, budget, view.fewest)
+    found: list[Message] = []
+    if question and can_recall:
+        space = budget - sum(line.tokens for line in lines[start:])
+        found = await recalling.from_this_room(state, view, question, lines[start].message.id, space)
+    shown = {line.message.id for line in lines}.union(*(line.recalled.ids for line in lines))
+    unseen = [message for message in found if message.id not in shown]
+    if view.script.recollection(unseen).tokens <= spare:
+        return lines, unseen, None
+
+    owed = view.conditions.mode.summarises and any(not line.message.backlog for line in lines[:start])
+    if not owed:
+        space = budget - view.script.recollection(found).tokens
+        start = min(start, window.first_kept(lines, space * window.KEPT_WITHOUT, space, view.fewest))
+    kept = _afresh(view, lines[start:], budget)
+    through = lines[start - 1].message.id if start else view.step.through
+    step = replace(view.step, through=through, made_at=state.snapshot.last_id, owed=owed or view.step.owed)
+    return kept, [message for message in found if message.id <= through], step
+
+
+def _afresh(view: View, lines: Sequence[Line], budget: int) -> list[Line]:
+    """Render lines as the start of a window. A lone line that is still too long is cut to fit."""
+    script = view.script
+    if len(lines) == 1 and lines[0].tokens > budget:
+        script = replace(script, longest=max(budget - FRAME_TOKENS, 32))
+    return script.lines((line.message for line in lines), {})
+
+
+async def _private_sections(
+    state: RoomState, view: View, lines: Sequence[Line], occasion: Occasion
+) -> dict[str, str]:
+    sections = {
+        "lore": _lore(state, view, lines),
+        "private": defuse("\n".join(rules.private_notes(state.setup, view.reader))),
+    }
+    if occasion.question:
+        sections["other rooms"] = (await recalling.from_other_rooms(state, view, occasion.question)).text
+    return {name: text for name, text in sections.items() if text}
+
+
+def _lore(state: RoomState, view: View, lines: Sequence[Line]) -> str:
+    books = [book for book in (state.setup.cast.lore, view.reader.lore) if book]
+    if not books:
+        return ""
+    from zadan.decisions.lore import triggered
+
+    recent = [f"{line.message.author}: {line.message.text}" for line in lines[-LORE_LINES:]]
+    budget, length = int(view.space * LORE_SHARE / len(books)), state.snapshot.position
+    entries = [entry for book in books for entry in triggered(book, recent, budget, length=length)]
+    return view.script.quoted("\n".join([rules.LORE_HEADING, *entries])) if entries else ""

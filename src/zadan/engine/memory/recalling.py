@@ -1,0 +1,70 @@
+"""Bringing old lines back for one reply, from this room and from the character's others."""
+
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+
+from zadan.decisions.prompting import rules
+from zadan.decisions.prompting.script import NOTHING_RECALLED, Recollection
+from zadan.decisions.recall import calls_for_recall, recall_budget
+from zadan.engine.memory.views import View
+from zadan.engine.state import RoomState
+from zadan.store import rooms
+from zadan.store.database import Sql
+from zadan.store.recall import recall
+from zadan.values.cast import OWNER, Cast
+from zadan.values.messages import Message
+
+OTHER_ROOMS = 50
+_EVERYTHING = 2**62
+
+
+def as_question(line: Message | None, cast: Cast) -> Message | None:
+    """Pass on the person's line if it calls for recall. Small talk does not."""
+    names = [cast.user.name, *(name for character in cast.characters for name in character.names)]
+    return line if line and calls_for_recall(line.text, names) else None
+
+
+async def from_this_room(
+    state: RoomState, view: View, question: Message, before: int, space: int
+) -> list[Message]:
+    budget = min(recall_budget(view.cap), space)
+    found = await state.read(_search, view, question, before, budget)
+    return _within(view, found, space)
+
+
+async def from_other_rooms(state: RoomState, view: View, question: Message) -> Recollection:
+    if view.reader.id not in state.setup.roaming:
+        return NOTHING_RECALLED
+    budget = recall_budget(view.cap) // 3
+
+    def search_each(sql: Sql, here: int) -> list[Message]:
+        others = [room for room in rooms.with_character(sql, OWNER, view.reader.id) if room != here]
+        found = [_search(sql, room, view, question, _EVERYTHING, budget) for room in others[:OTHER_ROOMS]]
+        return list(filter(None, chain(*zip_longest(*found))))  # Each room's best, then each one's second.
+
+    best = _within(view, await state.read(search_each), budget)
+    return view.script.recollection(best, rules.ELSEWHERE_HEADING.format(name=view.reader.name))
+
+
+def _search(sql: Sql, room: int, view: View, question: Message, before: int, budget: int) -> list[Message]:
+    cast = view.script.cast
+    names = {name: character.id for character in cast.characters for name in character.names}
+    return recall(
+        sql,
+        room,
+        view.reader.id,
+        question.text,
+        names=names | {cast.user.name: cast.user.id},
+        asker=question.author_id,
+        before=before,
+        budget=budget,
+        now=question.at.astimezone(view.conditions.zone),
+    )
+
+
+def _within(view: View, best_first: Sequence[Message], space: int) -> list[Message]:
+    """Drop the weakest until the rest fit as they will be set out, headings included."""
+    kept = list(best_first)
+    while kept and (tokens := view.script.recollection(kept).tokens) > space:
+        del kept[min(len(kept) - 1, max(len(kept) * space // tokens, 0)) :]
+    return kept

@@ -1,0 +1,148 @@
+"""Opening a room: combining what the caller gave with what the room remembers."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from zadan.engine.hub import Hub
+from zadan.engine.options import CastSource, Location, RoomOptions
+from zadan.engine.state import RoomState, zone_named
+from zadan.models import default_model, open_model
+from zadan.settings import load_settings
+from zadan.store import rooms, tree
+from zadan.store.connect import connect
+from zadan.store.database import Database, Sql
+from zadan.store.rooms import Snapshot
+from zadan.values.cast import OWNER, Cast, Character, Person
+from zadan.values.errors import InvalidInput
+from zadan.values.events import Notice
+from zadan.values.memory import MemoryMode
+from zadan.values.model import Sampling
+from zadan.values.room import Setup
+from zadan.values.settings import Settings
+
+
+async def open_state(name: str, source: CastSource | None, options: RoomOptions, hub: Hub) -> RoomState:
+    if unknown := options.keys() - RoomOptions.__annotations__.keys():
+        raise TypeError(f"A room has no option called {unknown.pop()!r}.")
+    settings = options.get("settings") or load_settings()
+    given = await _given_cast(source, settings, hub)
+    where = options.get("db") or settings.db
+    is_location = where is None or isinstance(where, str | os.PathLike)
+    database: Database = await connect(where) if is_location else where  # type: ignore[arg-type,assignment]
+    try:
+        snapshot = await database.write(_find_or_create, name, given, options, settings)
+    except BaseException:
+        if is_location:
+            await database.close()
+        raise
+    characters = given.characters if isinstance(given, Cast) else given or ()
+    return RoomState(name, database, snapshot, settings, options, hub, characters, owns_database=is_location)
+
+
+def with_cast(setup: Setup, cast: Cast) -> Setup:
+    """Put a new cast in a room. A character who keeps an old name, even as an alias, keeps its past."""
+    claimed = {character.id for character in cast.characters}
+    characters = []
+    for character in cast.characters:
+        old = next(filter(None, map(setup.cast.find, character.names)), None)
+        is_same = old and character.id == character.name and old.id not in claimed
+        characters.append(rooms.storable(replace(character, id=old.id) if old and is_same else character))
+        claimed.add(characters[-1].id)
+    agreed = setup.agreed if tuple(characters) == setup.cast.characters else frozenset()
+    return replace(setup, cast=replace(cast, characters=characters), agreed=agreed)
+
+
+def checked(setup: Setup) -> Setup:
+    """Refuse a setup that would leave a room unable to answer."""
+    cast = setup.cast
+    for mode in filter(None, [setup.memory, cast.memory, *(each.memory for each in cast.characters)]):
+        MemoryMode.parse(mode)
+    if setup.timezone:
+        zone_named(setup.timezone)
+    if setup.context is not None and setup.context < 1:
+        raise InvalidInput(f"The context is {setup.context} tokens. Give a number such as 4000.")
+    return setup
+
+
+async def _given_cast(
+    source: CastSource | None, settings: Settings, hub: Hub
+) -> Cast | list[Character] | None:
+    if source is None or isinstance(source, Cast):
+        return source
+    members = [source] if isinstance(source, Character | str | os.PathLike) else list(source)
+    characters = [member for member in members if isinstance(member, Character)]
+    if len(characters) == len(members):
+        return characters
+    files = [os.fspath(member) for member in members if isinstance(member, str | os.PathLike)]
+    if len(files) != len(members):
+        raise InvalidInput("A cast is either characters, or paths and built-in casts' names. Give one kind.")
+    notes: list[str] = []
+    cast = await asyncio.to_thread(_load_cast, files, settings, notes)
+    for note in notes:
+        hub.publish(Notice(note))
+    return cast
+
+
+def _load_cast(files: Sequence[str], settings: Settings, notes: list[str]) -> Cast:
+    from zadan.formats.casts import DEFAULT_CAST, load_cast
+
+    return load_cast(files or [DEFAULT_CAST], user=settings.user, report=notes.append)
+
+
+def _find_or_create(
+    sql: Sql, name: str, given: Cast | list[Character] | None, options: RoomOptions, settings: Settings
+) -> Snapshot:
+    if options.get("create", True) and rooms.find(sql, OWNER, name) is None:
+        if isinstance(given, list):
+            cast = Cast(given, user=settings.user or Person())
+        else:
+            cast = given or _load_cast([], settings, [])
+        cast = replace(cast, characters=[rooms.storable(character) for character in cast.characters])
+        if created := rooms.create(sql, OWNER, name, Setup(cast=cast)):
+            tree.greet(sql, created)
+    room = rooms.load(sql, rooms.existing(sql, OWNER, name))
+    setup = checked(_with_options(_with_given(room.setup, given), options, settings))
+    if setup == room.setup:
+        return room
+    rooms.save_setup(sql, rooms.lock(sql, room.id, room), setup)
+    return rooms.load(sql, room.id)
+
+
+def _with_given(setup: Setup, given: Cast | list[Character] | None) -> Setup:
+    if not isinstance(given, list):
+        return with_cast(setup, given) if given else setup
+    setup = with_cast(setup, replace(setup.cast, characters=given))
+    # Naming a tool in one's own code is agreeing to it.
+    named = {tool for character in given for tool in character.tools if isinstance(tool, str)}
+    return replace(setup, agreed=setup.agreed | named)
+
+
+def _with_options(setup: Setup, options: RoomOptions, settings: Settings) -> Setup:
+    model = options.get("model") or setup.model or settings.model or default_model()
+    if isinstance(model, str) and model != setup.model:
+        open_model(model, settings)  # A misspelt name is refused before the room remembers it.
+    sampling = Sampling(
+        temperature=options.get("temperature"),
+        top_p=options.get("top_p"),
+        max_tokens=options.get("max_tokens"),
+    )
+    setup = replace(setup, model=getattr(model, "spec", model), sampling=sampling.over(setup.sampling))
+    if (context := options.get("context")) not in (None, setup.context):
+        setup = replace(setup, context=context, windows={})
+    if (calendars := options.get("calendars")) is not None:
+        setup = replace(setup, calendars=tuple(map(_calendar, calendars)))
+    memory, timezone = options.get("memory") or setup.memory, options.get("timezone") or setup.timezone
+    return replace(setup, memory=memory, timezone=timezone)
+
+
+def _calendar(source: Location) -> str:
+    from zadan.tools.calendar import check
+
+    where = os.fspath(source)
+    where = where if "://" in where else str(Path(where).expanduser().absolute())
+    check(where)
+    return where

@@ -1,0 +1,147 @@
+"""The room, as programs use it."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from datetime import datetime
+from typing import Self, Unpack
+
+from zadan.engine import editing, openings
+from zadan.engine.hub import Hub
+from zadan.engine.memory.composing import Occasion
+from zadan.engine.memory.recalling import as_question
+from zadan.engine.opening import open_state
+from zadan.engine.options import CastSource, RoomOptions
+from zadan.engine.requests import checked_text, next_message, prepare
+from zadan.engine.rounds import Opening, Rounds
+from zadan.engine.state import RoomState
+from zadan.store import messages
+from zadan.values.cast import checked_name
+from zadan.values.events import Event
+from zadan.values.messages import Message, Picture
+from zadan.values.prompt import Prompt
+
+SUMMARY_PATIENCE_SECONDS = 60
+
+
+class AsyncRoom:
+    """A cast of characters and one stored conversation. It opens, or is created, on first use."""
+
+    def __init__(self, name: str, cast: CastSource | None = None, **options: Unpack[RoomOptions]) -> None:
+        self.name = checked_name(name)
+        self.events = Hub()
+        self._cast, self._options = cast, options
+        self._rounds: Rounds | None = None
+        self._opening = asyncio.Lock()
+
+    async def say(self, text: str, *, pictures: Sequence[Picture] = ()) -> list[Message]:
+        """Play one round, and return the characters' replies."""
+        return await self.play(openings.saying(text, pictures=pictures))
+
+    async def whisper(self, name: str, text: str, *, pictures: Sequence[Picture] = ()) -> list[Message]:
+        """Play a round that only `name` witnesses."""
+        return await self.play(openings.saying(text, to=name, pictures=pictures))
+
+    async def stream(self, text: str, *, pictures: Sequence[Picture] = ()) -> AsyncGenerator[Event, None]:
+        """Play one round as events. It carries on if the caller leaves early, but stops if cancelled."""
+        events: asyncio.Queue[Event | None] = asyncio.Queue()
+        playing = (await self.rounds()).start(openings.saying(text, pictures=pictures), events.put_nowait)
+        playing.task.add_done_callback(lambda _: events.put_nowait(None))
+        try:
+            while event := await events.get():
+                yield event
+        except asyncio.CancelledError:
+            playing.stop()
+            await asyncio.wait([playing.task])
+            raise
+        await playing.result()
+
+    async def retry(self) -> list[Message]:
+        """Have the last reply written again. The old one stays, on a branch of its own."""
+        return await self.play(openings.retrying)
+
+    async def append(
+        self,
+        author: str,
+        text: str,
+        *,
+        at: datetime | str | None = None,
+        audience: Iterable[str] | None = None,
+    ) -> Message:
+        """Store a line without calling a model. All who are present hear it, unless `audience` says who."""
+        return await editing.append(await self.state(), author, text, at, audience)
+
+    async def edit(self, id: int | str, text: str) -> Message:
+        """Start a new branch on which that message reads `text`. `retry` then gets it an answer."""
+        return await editing.edit(await self.state(), id, text)
+
+    async def undo(self) -> list[Message]:
+        """Step back to before the last round, and return what left the branch."""
+        return await editing.undo(await self.state())
+
+    async def forget(self, id: int | str) -> None:
+        """Erase a message for good, with every summary and cache that may hold its words."""
+        await editing.forget(await self.state(), id)
+
+    async def messages(self) -> list[Message]:
+        """Read the current branch, oldest first."""
+        return await (await self.state()).inspect(lambda sql, room: messages.branch(sql, room.id))
+
+    async def prompt(self, name: str, text: str | None = None) -> Prompt:
+        """Show what `name` would be sent if the person now said `text`. Nothing is sent or stored."""
+        rounds = await self.rounds()
+        state = rounds.state
+        await state.refresh()
+        setup, speaker = state.setup, state.setup.cast.named(name)
+        line = None
+        if text and speaker.id not in setup.away:
+            line = next_message(state, setup.cast.user, checked_text(text), setup.audience)
+        reply = next_message(state, speaker, "", setup.audience)
+        occasion = Occasion(reply=reply, supposed=line, question=as_question(line, setup.cast))
+        tools = await rounds.equipment.of(speaker, ask=False)
+        request = (await prepare(state, speaker, occasion, tools)).request
+        if tools:
+            from zadan.engine.tooling import as_sent
+
+            request = as_sent(request, tools, state.model(speaker.model))
+        return request.prompt
+
+    async def close(self, patience: float = SUMMARY_PATIENCE_SECONDS) -> None:
+        """Stop any round, give a summary in progress `patience` seconds, and let go of the database."""
+        if rounds := self._rounds:
+            self._rounds = None
+            try:
+                await rounds.close(patience)
+            finally:
+                if rounds.state.owns_database:
+                    await rounds.state.database.close()
+
+    async def __aenter__(self) -> Self:
+        await self.rounds()
+        return self
+
+    async def __aexit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        await self.close(0 if kind else SUMMARY_PATIENCE_SECONDS)
+
+    # Features and faces are built on these three.
+
+    async def play(self, opening: Opening) -> list[Message]:
+        return await (await self.rounds()).start(opening).result()
+
+    async def state(self) -> RoomState:
+        return (await self.rounds()).state
+
+    async def rounds(self) -> Rounds:
+        async with self._opening:
+            if self._rounds is None:
+                self._rounds = Rounds(await open_state(self.name, self._cast, self._options, self.events))
+                await self._give_tools(self._rounds)
+            return self._rounds
+
+    async def _give_tools(self, rounds: Rounds) -> None:
+        if (tools := self._options.get("tools")) is None:
+            return
+        try:
+            await rounds.equipment.give_everyone([tool for tool in tools if isinstance(tool, str)])
+        except BaseException:
+            await self.close(0)
+            raise

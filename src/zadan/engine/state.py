@@ -1,0 +1,169 @@
+"""One open room: its latest snapshot, its models, and the one way to write to it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from datetime import UTC, tzinfo
+from functools import cache
+from typing import Concatenate
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from msgspec.structs import replace
+
+from zadan.engine.hub import Hub
+from zadan.engine.memory.views import Views
+from zadan.engine.options import RoomOptions
+from zadan.models import open_model
+from zadan.store import rooms
+from zadan.store.database import Database, P, Sql, T
+from zadan.store.rooms import Snapshot
+from zadan.values.cast import Character
+from zadan.values.errors import InvalidInput
+from zadan.values.events import RoomChanged
+from zadan.values.messages import Message
+from zadan.values.model import Model
+from zadan.values.room import Setup
+from zadan.values.settings import Settings
+
+Work = Callable[[Sql, Snapshot], T]
+
+
+class RoomState:
+    def __init__(
+        self,
+        name: str,
+        database: Database,
+        snapshot: Snapshot,
+        settings: Settings,
+        options: RoomOptions,
+        hub: Hub,
+        given: Sequence[Character],
+        *,
+        owns_database: bool,
+    ) -> None:
+        self.name = name
+        self.database = database
+        self.owns_database = owns_database
+        self.settings = settings
+        self.hub = hub
+        self.publish = hub.publish
+        self.given_tools = tuple(tool for tool in options.get("tools") or () if callable(tool))
+        self.allow = tuple(options.get("allow") or ())
+        self.consent = options.get("consent")
+        self.can_ask = False  # A face sets this if it answers ConsentRequested.
+        self.views = Views()
+        self.turn = asyncio.Lock()  # Queues this process's writers, so that only one polls for the lease.
+        self._in_order = asyncio.Lock()  # Keeps the snapshot and the views in step with the database.
+        self._debug = options.get("debug")
+        model = options.get("model")
+        self._models = {} if model is None or isinstance(model, str) else {model.spec: model}
+        self._given = {snapshot.setup.cast.named(character.name).id: character for character in given}
+        self.snapshot = snapshot
+        self.setup = self._with_given(snapshot.setup)
+
+    @property
+    def zone(self) -> tzinfo:
+        return zone_named(self.setup.timezone or self.settings.timezone)
+
+    @property
+    def cache_key(self) -> str:
+        return cache_key(self.database, self.snapshot.id)
+
+    def model(self, choice: str | Model | None = None) -> Model:
+        """Give a character's own model, or else the room's."""
+        choice = choice or self.setup.model or ""
+        if not isinstance(choice, str):
+            return choice
+        if choice not in self._models:
+            self._models[choice] = open_model(choice, self.settings, self._debug)
+        return self._models[choice]
+
+    def window(self, model: Model) -> int | None:
+        """Give the model's context in tokens: the least that it has claimed or shown."""
+        return min(filter(None, (model.abilities.window, self.setup.windows.get(model.spec))), default=None)
+
+    async def read(
+        self, query: Callable[Concatenate[Sql, int, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run one of the store's queries on this room."""
+        return await self.database.read(lambda sql: query(sql, self.snapshot.id, *args, **kwargs))
+
+    async def inspect(self, work: Work[T]) -> T:
+        """Read the room as it is now, catching up with whatever other processes have written."""
+
+        def fresh(sql: Sql) -> tuple[Snapshot, T]:
+            room = rooms.load(sql, self.snapshot.id, self.snapshot)
+            return room, work(sql, room)
+
+        async with self._in_order:
+            room, result = await self.database.read(fresh)
+            self._accept(room, keep_views=room.version == self.snapshot.version)
+        return result
+
+    async def refresh(self) -> None:
+        await self.inspect(lambda sql, room: None)
+
+    async def write(self, work: Work[T], *, keep_views: bool = False, heard: Message | None = None) -> T:
+        """Change the room in one transaction.
+
+        What characters know is read again afterwards, unless `work` leaves it alone (`keep_views`)
+        or only adds one message to it (`heard`).
+        """
+
+        def locked(sql: Sql) -> tuple[T, Snapshot]:
+            room = rooms.lock(sql, self.snapshot.id, self.snapshot)
+            return work(sql, room), rooms.load(sql, room.id, room)
+
+        async with self._in_order:
+            result, room = await self.database.write(locked)
+            nobody_else_wrote = room.version == self.snapshot.version + 1
+            self._accept(room, keep_views=nobody_else_wrote and (keep_views or heard is not None))
+            if heard:
+                self.views.hear(heard)
+        return result
+
+    async def update(self, change: Callable[[Setup], Setup]) -> None:
+        """Change the setup. A round in progress takes it up from its next reply."""
+        await self.write(lambda sql, room: rooms.save_setup(sql, room, change(room.setup)))
+        self.publish(RoomChanged())
+
+    def _accept(self, room: Snapshot, *, keep_views: bool) -> None:
+        if room.revision != self.snapshot.revision:
+            self.setup = self._with_given(room.setup)
+        if not keep_views:
+            self.views = Views()
+        self.snapshot = room
+
+    def _with_given(self, setup: Setup) -> Setup:
+        """Give characters back the functions and model objects that the store cannot hold."""
+        characters = []
+        for stored in setup.cast.characters:
+            given = self._given.get(stored.id, stored)
+            is_same_model = rooms.storable(given).model == stored.model
+            tools = (*stored.tools, *filter(callable, given.tools))
+            characters.append(
+                replace(stored, model=given.model if is_same_model else stored.model, tools=tools)
+            )
+        return replace(setup, cast=replace(setup.cast, characters=characters))
+
+
+def cache_key(database: Database, room: int) -> str:
+    """Name a room to a model that saves what it has read. A room in memory leaves nothing on disk."""
+    return "" if database.location == ":memory:" else f"{database.location} {room}"
+
+
+@cache
+def zone_named(name: str | None) -> tzinfo:
+    """Give the time zone of that name, or else the system's."""
+    if name is None:
+        import tzlocal
+
+        try:
+            return tzlocal.get_localzone() or UTC
+        except (LookupError, ValueError) as error:
+            raise InvalidInput(
+                f"Can't tell this computer's time zone: {error}. Give one with --timezone."
+            ) from error
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise InvalidInput(f"{name!r} is not a time zone. Use a name such as Asia/Tokyo or UTC.") from error
