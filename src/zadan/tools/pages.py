@@ -71,11 +71,7 @@ async def _read(url: URL) -> ToolOutput:
         if not (kind.startswith("text/") or kind.endswith(("json", "xml"))):
             raise ToolError(f"That is {kind}, and only HTML and text can be read.")
         body = await limited_body(response)
-    if "html" in kind:
-        # Without a charset in the header, the page's own <meta> decides.
-        text = await in_thread(lambda: _main_text(_decode(body, response) if response.charset else body))
-    else:
-        text = _decode(body, response)
+    text = await in_thread(lambda: _readable(body, kind, response.charset))
     if not text.strip():
         raise ToolError("The page has no readable text. It may need JavaScript.")
     return ToolOutput(f"{STRANGERS}\n{text}", (str(response.url),))
@@ -99,12 +95,13 @@ def _public_socket(target: aiohttp.AddrInfoType) -> socket.socket:
     return socket.socket(family, kind, protocol)
 
 
-def _decode(body: bytes, response: aiohttp.ClientResponse) -> str:
-    return body.decode(response.charset or "utf-8", errors="replace")
-
-
-def _main_text(html: str | bytes) -> str:
+def _readable(body: bytes, kind: str, charset: str | None) -> str:
     warnings.filterwarnings("ignore", module="urllib3.contrib.socks")  # A feature that is not used.
-    import trafilatura
+    from trafilatura import extract
+    from trafilatura.utils import decode_file
 
-    return trafilatura.extract(html, include_comments=False) or ""
+    try:
+        text = body.decode(charset or "", errors="replace")
+    except LookupError:  # The header names no charset, or one that Python knows by another name.
+        text = decode_file(body)
+    return (extract(text, include_comments=False) or "") if "html" in kind else text

@@ -72,7 +72,7 @@ class Consent:
             return await self._ask_callback(question)
         if not self._state.can_ask:
             return None
-        answer = self._open[question.call_id] = asyncio.get_running_loop().create_future()
+        answer = self._open[question.call_id] = asyncio.Future[Answer]()
         try:
             self._state.publish(question)
             async with asyncio.timeout(PATIENCE_SECONDS):

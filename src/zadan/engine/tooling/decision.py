@@ -4,6 +4,7 @@ The list of tools ends the system text, where it is read once and cached. The ch
 share that prefix and the results, so a choice costs only one short question.
 """
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from zadan.values.model import Model, Request, Sampling
-from zadan.values.prompt import ToolCall, ToolResult
+from zadan.values.prompt import ToolCall, ToolResult, ToolStep
 from zadan.values.tools import Tool, ToolSpec
 
 NO_TOOL = "none"
@@ -45,17 +46,19 @@ def as_sent(request: Request, tools: Sequence[Tool], model: Model) -> Request:
 
 
 def to_choose(request: Request, tools: Sequence[Tool], results: Sequence[ToolResult]) -> Request:
-    request = _extended(request, results, _NEXT_CHOICE if results else _FIRST_CHOICE)
+    prompt = replace(request.prompt, tail=f"{request.prompt.tail}\n{_FIRST_CHOICE}".lstrip())
+    if results:
+        prompt = _with_results(request, results, _NEXT_CHOICE).prompt
     return replace(
         request,
-        prompt=replace(request.prompt, prefill=""),
+        prompt=replace(prompt, prefill=""),
         sampling=Sampling(temperature=0, max_tokens=300),
         schema=_schema([tool.spec for tool in tools]),
     )
 
 
 def to_speak(request: Request, results: Sequence[ToolResult]) -> Request:
-    return _extended(request, results, _SPEAK) if results else request
+    return _with_results(request, results, _SPEAK) if results else request
 
 
 def chosen_call(answer: str) -> ToolCall | None:
@@ -66,14 +69,11 @@ def chosen_call(answer: str) -> ToolCall | None:
     return None if choice.tool == NO_TOOL else ToolCall("", choice.tool, _json(choice.arguments or {}))
 
 
-def _extended(request: Request, results: Sequence[ToolResult], cue: str) -> Request:
-    # A result is quoted on one line, so that nothing in it can pass for a speaker or for a cue.
-    notes = (
-        f"[{each.call.name} {each.call.arguments} {'failed' if each.failed else 'gave'}: {_json(each.text)}]"
-        for each in results
-    )
-    tail = "\n".join(filter(None, [request.prompt.tail, *notes, cue]))
-    return replace(request, prompt=replace(request.prompt, tail=tail))
+def _with_results(request: Request, results: Sequence[ToolResult], cue: str) -> Request:
+    """Show the results, quoted so that no line can pass for a speaker's or for the cue that follows."""
+    *earlier, last = (replace(each, text=textwrap.indent(each.text, "> ")) for each in results)
+    step = ToolStep("", (*earlier, replace(last, text=f"{last.text}\n\n{cue}")))
+    return replace(request, prompt=replace(request.prompt, steps=(step,)))
 
 
 def _listed(spec: ToolSpec) -> str:
@@ -84,7 +84,8 @@ def _listed(spec: ToolSpec) -> str:
 
 
 def _schema(specs: Sequence[ToolSpec]) -> dict[str, Any]:
-    options, definitions = [_record(tool={"const": NO_TOOL})], {}
+    options = [_record(tool={"const": NO_TOOL})]
+    definitions: dict[str, Any] = {}
     for spec in specs:
         # References count from the root, so each tool's definitions move there, under its name.
         moved = _json(spec.parameters).replace('"#/$defs/', f'"#/$defs/{spec.name}-')

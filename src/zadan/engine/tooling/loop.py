@@ -27,11 +27,6 @@ async def _with_native_calls(reply: "Reply", request: Request, calls: Calls) -> 
         request = replace(request, prompt=prompt, words_only=calls.exhausted)
         if request.words_only:
             calls.tell(Notice(f"{reply.message.author} reached the limit on tools for one reply.", "limit"))
-    if finish.calls and not reply.said.strip():
-        # Some servers can't be told to stop calling tools, so they are shown none.
-        results = [result for step in request.prompt.steps for result in step.results]
-        bare = replace(request, prompt=replace(request.prompt, steps=()), tools=(), words_only=False)
-        await reply.generate(decision.to_speak(bare, results))
 
 
 async def _with_decisions(reply: "Reply", request: Request, calls: Calls) -> None:

@@ -3,10 +3,10 @@
 import asyncio
 import importlib
 from collections.abc import Callable
-from datetime import tzinfo
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 from zadan.engine.tooling.consent import Consent
 from zadan.tools.functions import function_tool, run_file
@@ -19,7 +19,6 @@ from zadan.values.tools import Tool, Traits
 if TYPE_CHECKING:
     from zadan.engine.state import RoomState
     from zadan.tools.calendar import Calendars
-
     from zadan.tools.mcp_servers import McpConnection
 
 # What a built-in tool reaches, in the words of the question about giving it to a cast.
@@ -177,7 +176,7 @@ def _is_file(name: str) -> bool:
     return name.rpartition(":")[0].endswith(".py")
 
 
-def _open_calendars(sources: tuple[str, ...], zone: tzinfo) -> "Calendars":
+def _open_calendars(sources: tuple[str, ...], zone: ZoneInfo) -> "Calendars":
     from zadan.tools.calendar import Calendars
 
     return Calendars(sources, zone)
