@@ -134,11 +134,12 @@ def test_a_change_is_noticed_even_with_the_same_size_and_time(ics, calendars):
     [
         lambda data: b"\xef\xbb\xbf" + data,
         lambda data: data.replace(b"\r\n", b"\n"),
+        lambda data: data.replace(b"\r\n", b" \r"),
         lambda data: data.replace(b"\r\n", b"\r\n\r\n"),
         lambda data: data.replace(b"VCALENDAR", b"vcalendar").replace(b"DTSTART", b"dtstart"),
         lambda data: data.replace(b"\xe6\xad", b"\xe6\r\n \xad"),
     ],
-    ids=["bom", "lf", "blank lines", "lower case", "folded inside a character"],
+    ids=["bom", "lf", "trailing spaces and cr", "blank lines", "lower case", "folded inside a character"],
 )
 def test_a_file_reads_alike_however_it_was_saved(ics, calendars, save):
     path = ics(DENTIST)

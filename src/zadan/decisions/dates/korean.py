@@ -40,7 +40,7 @@ _LONG = " (?:동안|간|이내|안에)"
 _DAYS: Words = {
     **each("@", "day_offset", ["그끄저께|그끄제", "그저께|그제", "어제|어저께", "오늘|금일"], -3),
     **each("@", "day_offset", ["내일|낼|명일", "(?:내일|낼)? 모레", "글피", "그글피"], 1),
-    **each("@ 주", "week_offset", _WHICH, -2),
+    **each("@ (?:한 )?주", "week_offset", _WHICH, -2),
     **each("@ 주말", "week_offset", _WHICH, -2, weekend=1),
     **each("@", "week_offset", ["금주", "차주|내주"]),
     **each("@ 달", "month_offset", _WHICH, -2),
@@ -98,6 +98,7 @@ _TIMES: Words = {
     "어젯밤|간밤|지난 밤": {"part": w.NIGHT, "day_offset": -1},
     "엊저녁": {"part": w.EVENING, "day_offset": -1},
     "지금|현재": {"now": 1},
+    "(?:이|같은) 시[간각]|이맘때": {"same_time": 1},
     "정오": {"hour": 12, "exact": 1},
     "자정": {"hour": 24, "exact": 1},
     f"(?P<hour>{_N}|영) 시(?: (?P<minute>반|(?:{_SINO})(?= 분))(?: 분)?)?": {},

@@ -71,6 +71,8 @@ class _Moment(msgspec.Struct, frozen=True):
         return self._range(left, right, join)
 
     def _single(self, facts: Facts) -> Span:
+        if facts.same_time and not facts.has("hour", "part", "half_day"):
+            facts = replace(facts, hour=self.now.hour, minute=self.now.minute, exact=1)
         days = self._days(facts)
         span = self._lasting(facts, self._on(facts, days))
         if self.future and days is None and span.start < self.now and facts.hour is not None:
@@ -94,7 +96,7 @@ class _Moment(msgspec.Struct, frozen=True):
         return span
 
     def _range(self, left: Facts, right: Facts, join: int) -> Span:
-        if left.has("after", "before", "until") or right.has("after", "before"):
+        if left.until or any(side.has("after", "before", "same_time") for side in (left, right)):
             raise Unclear(ASK_AGAIN)
         first = self._days(left)
         last = self._days(right, first[0] if first else None)

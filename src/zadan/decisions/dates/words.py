@@ -63,6 +63,7 @@ class Facts(msgspec.Struct, frozen=True):
     for_minutes: int = 0
     # The time of day.
     now: int = 0
+    same_time: int = 0  # "This time tomorrow".
     part: int | None = None
     early: int = 0
     half_day: int | None = None

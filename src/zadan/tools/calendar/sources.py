@@ -25,7 +25,8 @@ def check(source: str) -> None:
 def calendar_text(data: bytes, name: object) -> str:
     """The text with its folded lines joined. An empty file is an empty calendar."""
     # A fold may fall inside a character, so it is undone before decoding.
-    text = decode(re.sub(rb"\r?\n[ \t]", b"", data), name).strip()
+    text = decode(re.sub(rb"(?:\r?\n|\r)[ \t]", b"", data), name)
+    text = "\n".join(line.rstrip() for line in re.split("[\r\n]", text)).strip()
     if text and text[:15].upper() != "BEGIN:VCALENDAR":
         raise InvalidInput(f"{name} is not an iCalendar (.ics) file. Export the calendar in that format.")
     if text and text[-13:].upper() != "END:VCALENDAR":
