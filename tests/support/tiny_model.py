@@ -20,7 +20,7 @@ def tiny_model_file() -> Path:
     folder = os.environ.get("ZADAN_TEST_MODELS") or platformdirs.user_cache_path("zadan-tests")
     with patch.dict(os.environ, ZADAN_MODELS=str(folder)), ThreadPoolExecutor() as pool:
         if not shelf.is_ready(REPOSITORY):  # On a thread, since the caller may have a running loop.
-            pool.submit(asyncio.run, open_local(REPOSITORY).prepare(lambda notice: None)).result()
+            pool.submit(asyncio.run, open_local(REPOSITORY, threads=1).prepare(print)).result()
         return shelf.find(REPOSITORY)
 
 

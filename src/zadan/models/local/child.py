@@ -107,9 +107,7 @@ class Child:
         if causes:
             return Failed(f"llama.cpp can't load this model: {causes[0]}. Fetch it again, or choose another.")
         cause = log[-1] if log and status > 0 else f"exit status {status}"
-        return Failed(
-            f"The embedded model stopped ({cause}). If memory is short, choose a smaller model; else try again."
-        )
+        return Failed(f"The model stopped ({cause}). Try again, or use a smaller one if memory is short.")
 
 
 def _start(module: str, arguments: tuple[str, ...]) -> subprocess.Popen[bytes]:

@@ -18,7 +18,7 @@ _DESCRIPTIONS = (
 
 
 def choose_files(name: str, sizes: Mapping[str, int], wanted: str = "") -> list[str]:
-    """Return a GGUF's shards in order, or else what conversion needs. `wanted` is a file or a quantisation."""
+    """Return a GGUF's shards in order, or what conversion needs. `wanted` is a file or a quantisation."""
     models: dict[str, list[str]] = {}
     for file in sorted(sizes):
         if file.lower().endswith(".gguf") and not re.search("mmproj|imatrix", file, re.IGNORECASE):

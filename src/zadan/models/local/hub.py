@@ -23,6 +23,7 @@ class Refused(ModelError):
 class Repository:
     def __init__(self, name: str) -> None:
         self.name = name
+        huggingface_hub.get_session().timeout = httpx2.Timeout(30)  # Listing files has no limit of its own.
         with self._explained():
             self.sizes = self._list()
 
@@ -30,8 +31,8 @@ class Repository:
         """Return the folder that holds the files."""
         with self._explained():
             missing = [file for file in files if not self._cached(file)]
-            if missing:
-                self._download(missing, report)
+            if missing:  # Ask for all of them, in case the repository has changed since the others came.
+                self._download(files, sum(self.sizes[file] for file in missing), report)
         return Path(self._cached(files[0])).parents[files[0].count("/")]
 
     def _list(self) -> dict[str, int]:
@@ -56,14 +57,10 @@ class Repository:
         found = huggingface_hub.try_to_load_from_cache(self.name, file)
         return found if isinstance(found, str) else ""
 
-    def _download(self, files: list[str], report: Report) -> None:
-        total = sum(self.sizes[file] for file in files)
-        check_space(Path(constants.HF_HUB_CACHE), total, "HF_HOME")
-        report(
-            Notice(
-                f"Downloading {self.name} ({size_text(total)}) to {constants.HF_HUB_CACHE}. This happens once."
-            )
-        )
+    def _download(self, files: list[str], total: int, report: Report) -> None:
+        cache = Path(constants.HF_HUB_CACHE)
+        check_space(cache, total, "HF_HOME")
+        report(Notice(f"Downloading {self.name} ({size_text(total)}) to {cache}. This happens once."))
         progress = Progress(f"Downloading {self.name}", total, report)
         for file in files:
             huggingface_hub.hf_hub_download(self.name, file, tqdm_class=_bar_for(progress))
@@ -84,6 +81,10 @@ class Repository:
             httpx2.HTTPError,
         ) as error:
             raise self._hub_error(error) from error
+        except (OSError, RuntimeError) as error:
+            raise ModelError(
+                f"Can't download {self.name}: {error}. Check the network and the disk's space, and try again."
+            ) from error
 
     def _hub_error(self, error: BaseException) -> ModelError:
         answers = [cause for cause in (error, error.__cause__) if isinstance(cause, errors.HfHubHTTPError)]
@@ -96,7 +97,7 @@ class Repository:
         if status:
             return ModelError(f"Hugging Face failed to send {self.name} ({status}). Try again later.")
         return ModelError(
-            f"Can't reach Hugging Face to download {self.name}. Check the network, or use local:PATH with a GGUF file."
+            f"Can't reach Hugging Face to download {self.name}. Check the network, or use a GGUF file."
         )
 
 

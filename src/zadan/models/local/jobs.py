@@ -1,5 +1,6 @@
 """A request, as plain turns and llama.cpp's sampling options."""
 
+import re
 from typing import Any
 
 from msgspec.structs import asdict
@@ -11,9 +12,12 @@ from zadan.values.prompt import Prompt, ToolResult
 
 _EXACT = {"temperature": 0, "max_tokens": 2048}
 _CHATTY = _EXACT | {"temperature": 0.7, "top_p": 0.9, "top_k": 40, "min_p": 0.05}
-# DRY penalises only long runs that have been seen lately, which is how a small model loops. The usual
-# penalty on single tokens would also wear down names, facts and Japanese and Korean particles.
-_NO_LOOPS = {"dry_multiplier": 0.8, "dry_allowed_length": 8, "dry_penalty_last_n": 256}
+# A penalty on repeated phrases, since one on single tokens wears down names and particles. It is flat,
+# so it stops a model from parroting but not from quoting what it was asked to.
+_NO_LOOPS = {"dry_multiplier": 1.5, "dry_base": 1.0, "dry_allowed_length": 4, "dry_penalty_last_n": 1024}
+# Left free, a model can fill its whole reply with white space. "lenient" skips keywords that llama.cpp
+# can't enforce, where it would otherwise drop the whole schema.
+_JSON_STYLE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
 
 
 def job_for(request: Request) -> Generate:
@@ -55,7 +59,18 @@ def _encodable(text: str) -> str:
 def _options(request: Request) -> dict[str, Any]:
     chosen = {name: value for name, value in asdict(request.sampling).items() if value is not None}
     if request.schema is not None:
-        return _EXACT | chosen | {"json_schema": request.schema}
+        return _EXACT | chosen | {"json_schema": _enforceable(request.schema) | {"x-guidance": _JSON_STYLE}}
     may_quote = request.background or request.prompt.steps  # Summaries and tool results need exact copies.
     own_penalty = "presence_penalty" in chosen or "frequency_penalty" in chosen
     return _CHATTY | ({} if may_quote or own_penalty else _NO_LOOPS) | chosen
+
+
+def _enforceable(schema: Any) -> Any:
+    """Leave out patterns that look around or refer back, for which llama.cpp drops the whole schema."""
+    if isinstance(schema, list):
+        return [_enforceable(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    pattern = schema.get("pattern")
+    is_too_hard = isinstance(pattern, str) and re.search(r"\(\?<?[=!]|\\[1-9bB]", pattern)
+    return {key: _enforceable(value) for key, value in schema.items() if key != "pattern" or not is_too_hard}

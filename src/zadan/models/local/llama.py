@@ -20,10 +20,11 @@ from zadan.models.local.header import read_header
 from zadan.values.errors import ContextOverflow, ModelError
 
 _LONGEST_SOCKET_PATH = 100
+_MOST_CHARACTERS_A_TOKEN = 16
 
 
 class Llama:
-    """One slot, which holds the last prompt. llama.cpp parks other prompts in RAM and finds them by prefix."""
+    """One slot holds the last prompt. llama.cpp parks earlier ones in RAM and finds them by prefix."""
 
     def __init__(self, path: Path, window: int, threads: int, scratch: Path) -> None:
         header = read_header(path)
@@ -44,6 +45,8 @@ class Llama:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)  # llama.cpp's handler would leave us alive and deaf.
 
     def render(self, messages: list[dict[str, str]], prefill: str) -> str:
+        if sum(len(message["content"]) for message in messages) > self.window * _MOST_CHARACTERS_A_TOKEN:
+            raise self._overflow()  # Without spending seconds on counting its tokens.
         safe = [message | {"content": self._dialect.defuse(message["content"])} for message in messages]
         body = {"messages": safe, "chat_template_kwargs": {"enable_thinking": False}}
         prompt = self._post("/apply-template", body)["prompt"]
@@ -65,7 +68,7 @@ class Llama:
             "return_progress": True,
             "logit_bias": self._dialect.banned,
         }
-        self._server.handle_completions(json.dumps(options | fixed), lambda line: receive(_parsed(line)))
+        self._server.handle_completions(options | fixed, receive)
         if errors:
             raise self._error(errors[0])
 
@@ -112,9 +115,13 @@ class Llama:
     def _error(self, answer: dict[str, Any]) -> ModelError:
         error = answer.get("error", answer)
         if error.get("type") == "exceed_context_size_error":
-            text = f"The prompt is longer than the model's {self.window:,} tokens. Send less."
-            return ContextOverflow(text, self.window)
+            return self._overflow()
         return ModelError(f"The embedded model refused the request: {error.get('message')}")
+
+    def _overflow(self) -> ContextOverflow:
+        return ContextOverflow(
+            f"The prompt is over the model's {self.window:,} tokens. Send less.", self.window
+        )
 
 
 def physical_cores() -> int:
@@ -132,7 +139,3 @@ def physical_cores() -> int:
 def _has_gpu() -> bool:
     kinds = xllamacpp.ggml_backend_dev_type
     return any(device["type"] == kinds.GGML_BACKEND_DEVICE_TYPE_GPU for device in xllamacpp.get_device_info())
-
-
-def _parsed(chunk: Any) -> Any:
-    return json.loads(chunk) if isinstance(chunk, str | bytes) else chunk

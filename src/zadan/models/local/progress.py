@@ -10,6 +10,8 @@ from zadan.values.events import Notice
 
 Report = Callable[[Notice], None]
 
+_PAUSE_SECONDS = 0.2
+
 
 class Progress:
     def __init__(self, text: str, total: int, report: Report) -> None:
@@ -20,7 +22,7 @@ class Progress:
 
     def advance(self, size: int) -> None:
         self._done += size
-        if self._done < self._total and time.monotonic() - self._reported_at >= 0.2:
+        if self._done < self._total and time.monotonic() - self._reported_at >= _PAUSE_SECONDS:
             self._reported_at = time.monotonic()
             self._report(Notice(self._text, "progress", self._done, self._total))
 

@@ -13,7 +13,7 @@ _DISK_LIMIT = 2 * 2**30
 
 
 class SavedPrompts:
-    """Only ever a short cut: llama.cpp checks a restored state against the prompt, and failures are ignored."""
+    """Only a short cut: llama.cpp checks a restored state against the prompt, and failures are ignored."""
 
     def __init__(self, llama: Llama, model_stamp: str) -> None:
         self._llama = llama

@@ -75,7 +75,7 @@ def is_ready(name: str) -> bool:
 def installed() -> list[str]:
     """The specs of the models that have been fetched and are still on disk."""
     entries = map(_read, models_folder().glob("*.json"))
-    return sorted(f"local:{entry.name}" for entry in entries if entry)
+    return sorted({f"local:{entry.name}" for entry in entries if entry})
 
 
 def _entry_file(name: str) -> Path:
