@@ -1,10 +1,11 @@
 """The time to build a prompt in a very long room, beside SQLite's FTS5 on the same words.
 
-The first LoCoMo conversation is appended, then buried under lines drawn from the other four, and its
-questions are put to `room.prompt` with 4,096 tokens. zadan's time is for the whole prompt. FTS5's is for
-one query: the question's words joined by OR, the best 50 by `bm25()`. "Found" is the share of the evidence
-that reaches the prompt, or FTS5's 50. Memory is the most that Python allocates for one prompt.
-Pass other numbers of lines to try those.
+The first LoCoMo conversation is appended after a tenth as many lines as then bury it, all drawn from the
+other four, because a room's very first lines are the easiest to find. Its questions are put to
+`room.prompt` with 4,096 tokens. zadan's time is for the whole prompt. FTS5's is for one query: the
+question's words joined by OR, the best 50 by `bm25()`. "Found" is the share of the evidence that reaches
+the prompt, or FTS5's 50. Memory is the most that Python allocates for one prompt. Pass other numbers of
+lines to try those.
 """
 
 import random
@@ -57,14 +58,17 @@ def with_fts5(folder, turns, questions):
         return timed(questions, find)
 
 
+def filler(pool, count, day):
+    return [turn | {"at": day} for turn in random.Random(count).choices(pool, k=count)]
+
+
 def main():
     old, *others = conversations()
     questions = scored_questions(old)
     pool = [turn for conversation in others for turn in conversation["turns"]]
     print("newer lines  median ms  p95 ms  found  peak KB  FTS5 median ms  FTS5 found  ratio")
     for size in map(int, sys.argv[1:] or (1000, 100_000)):
-        newer = [turn | {"at": "2024-06-01"} for turn in random.Random(0).choices(pool, k=size)]
-        turns = old["turns"] + newer
+        turns = filler(pool, size // 10, "2021-06-01") + old["turns"] + filler(pool, size, "2024-06-01")
         with tempfile.TemporaryDirectory() as folder:
             times, found, peak = with_zadan(Path(folder), old["speakers"], turns, questions)
             peer_times, peer_found = with_fts5(Path(folder), turns, questions)

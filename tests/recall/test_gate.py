@@ -112,4 +112,4 @@ def test_any_text_can_be_read(text):
 
 @given(st.integers(0, 2_000_000))
 def test_the_budget_leaves_room_for_the_rest_of_the_prompt(cap):
-    assert 0 <= recall_budget(cap) <= cap * 0.6
+    assert 0 <= recall_budget(cap) <= cap * 0.7

@@ -140,6 +140,13 @@ async def test_a_line_said_many_times_comes_back_once(chat):
     assert await chat.recall("Where is my key?") == [KEY]
 
 
+async def test_the_first_telling_survives_hundreds_of_later_mentions(chat):
+    await chat.add("The parrot is Captain Flint.")
+    await chat.add(*("Quite." if n % 6 else "The parrot squawked." for n in range(2400)))
+
+    assert "The parrot is Captain Flint." in await chat.recall("What was my parrot called?")
+
+
 async def test_an_old_fact_is_found_under_thousands_of_lines_that_share_its_words(chat):
     await chat.add("My dog's name is Biscuit.")
     await chat.add(*(f"A dog, number {n}." if n % 9 == 0 else "Quite." for n in range(3000)))

@@ -28,7 +28,7 @@ def calls_for_recall(text: str, names: Sequence[str]) -> bool:
 
 def recall_budget(prompt_cap: int) -> int:
     """Return the most that recalled lines may take, leaving room for the rules and the latest lines."""
-    return min(MOST_TOKENS, max(prompt_cap - 1000, prompt_cap // 3), prompt_cap * 3 // 5)
+    return min(MOST_TOKENS, prompt_cap * 2 // 3)
 
 
 def sentences(text: str, names: Collection[str]) -> list[tuple[str, Need]]:

@@ -12,13 +12,14 @@ from zadan.decisions.recall.question import Question
 from zadan.decisions.tokens import count_tokens
 
 # An answer often follows the line that names its topic, so a hit lends weight to its neighbours.
-SPREAD = ((0, 1.0), (1, 0.6), (2, 0.3), (-1, 0.3), (-2, 0.15))
+SPREAD = ((0, 1.0), (1, 0.5), (2, 0.25), (-1, 0.25), (-2, 0.12))
 SATURATION = 0.6
 SUBJECT = 2.0
 DATED = 4.0
 DATED_FLOOR = 0.1
 ANCHORS = 120
 CANDIDATES = 180
+REPETITION = 0.3
 DAY_HEADER_TOKENS = 8
 
 
@@ -73,7 +74,7 @@ class Ranking:
                 rough[position] = rough.get(position, 0) + worth
         for span in self._dated:
             rough |= {position: score * DATED for position, score in rough.items() if position in span}
-        return _best(rough, count)
+        return _best(_varied(rough, count), count)
 
     def candidates(self, hits: Mapping[str, Iterable[int]]) -> dict[int, float]:
         """Score the likeliest positions, or none if even the best is a poor match."""
@@ -128,6 +129,22 @@ class Ranking:
         ]
         scored.sort(key=lambda pair: (pair[0], pair[1].position), reverse=True)
         return [line for score, line in scored if score >= self._standard.cutoff * scored[0][0]]
+
+
+def _varied(scores: Mapping[int, float], count: int) -> dict[int, float]:
+    """Mark down lines that hold just the same terms as others, so that no one kind fills the list.
+
+    Of each kind the newest and the oldest are spared: the latest word, and the first telling.
+    """
+    kinds = defaultdict(list)
+    for position, score in scores.items():
+        kinds[score].append(position)
+    varied = {}
+    for score, alike in kinds.items():
+        alike.sort()
+        for rank in range((min(len(alike), count) + 1) // 2):
+            varied[alike[-1 - rank]] = varied[alike[rank]] = score / (1 + rank * REPETITION)
+    return varied
 
 
 def _best(scores: Mapping[int, float], count: int) -> list[int]:
