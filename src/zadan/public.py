@@ -15,7 +15,7 @@ from zadan.features.memory import (
     unpin,
     usage,
 )
-from zadan.features.presence import go_on, join, leave, mute
+from zadan.features.presence import go_on, join, leave, mute, recast, setup_of, use_model
 from zadan.tools import tool
 from zadan.values.cast import Cast, Character, Person
 from zadan.values.errors import InvalidInput, ModelError, NotFound, StoreError, ToolError, ZadanError
@@ -76,10 +76,12 @@ __all__ = [
     "mute",
     "notes",
     "open_database",
+    "recast",
     "recent",
     "remember",
     "remove_room",
     "search",
+    "setup_of",
     "share_memory",
     "start_afresh",
     "summaries",
@@ -88,4 +90,5 @@ __all__ = [
     "tool",
     "unpin",
     "usage",
+    "use_model",
 ]

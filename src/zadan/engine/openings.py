@@ -27,7 +27,7 @@ def saying(
 
     async def say(this: Round) -> None:
         state, user = this.state, this.state.setup.cast.user
-        if key and await state.read(messages.has_request_key, key):
+        if key is not None and await state.read(messages.has_request_key, key):
             return
         audience = state.setup.audience if to is None else frozenset([user.id, _present(state, to).id])
         line = replace(

@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from zadan.values.cast import Cast, Character
-from zadan.values.messages import Audience, Message
+from zadan.values.messages import Audience
 from zadan.values.model import Sampling
 
 
@@ -51,12 +51,3 @@ class RoomInfo(Struct, frozen=True):
     model: str | None
     length: int
     updated: datetime
-
-
-class Transcript(Struct, frozen=True, kw_only=True):
-    """A room outside the database: what an import reads and an export writes."""
-
-    name: str
-    setup: Setup | None = None
-    messages: tuple[Message, ...] = ()  # Every branch, parents first.
-    head: int | None = None  # The end of the current branch.

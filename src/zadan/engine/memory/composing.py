@@ -1,6 +1,8 @@
 """Building one character's prompt: what stays in the window, what is recalled, and what is private."""
 
+import asyncio
 from collections.abc import Sequence
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +16,7 @@ from zadan.engine.memory.reading import view_of
 from zadan.engine.memory.views import View
 from zadan.engine.state import RoomState
 from zadan.values.cast import Character
+from zadan.values.events import Notice
 from zadan.values.memory import Step
 from zadan.values.messages import Message
 from zadan.values.prompt import Prompt
@@ -121,7 +124,7 @@ async def _private_sections(
     state: RoomState, view: View, lines: Sequence[Line], occasion: Occasion
 ) -> dict[str, str]:
     sections = {
-        "lore": _lore(state, view, lines),
+        "lore": await _lore(state, view, lines),
         "private": defuse("\n".join(rules.private_notes(state.setup, view.reader))),
     }
     if occasion.question:
@@ -129,7 +132,7 @@ async def _private_sections(
     return {name: text for name, text in sections.items() if text}
 
 
-def _lore(state: RoomState, view: View, lines: Sequence[Line]) -> str:
+async def _lore(state: RoomState, view: View, lines: Sequence[Line]) -> str:
     books = [book for book in (state.setup.cast.lore, view.reader.lore) if book]
     if not books:
         return ""
@@ -137,5 +140,13 @@ def _lore(state: RoomState, view: View, lines: Sequence[Line]) -> str:
 
     recent = [f"{line.message.author}: {line.message.text}" for line in lines[-LORE_LINES:]]
     budget, length = int(view.space * LORE_SHARE / len(books)), state.snapshot.position
-    entries = [entry for book in books for entry in triggered(book, recent, budget, length=length)]
+    problems: list[str] = []
+
+    def scan() -> list[str]:
+        found = (triggered(book, recent, budget, length=length, report=problems.append) for book in books)
+        return list(chain.from_iterable(found))
+
+    entries = await asyncio.to_thread(scan)  # A book's first scan indexes it, and its patterns may be slow.
+    for problem in problems:
+        state.publish(Notice(problem))
     return view.script.quoted("\n".join([rules.LORE_HEADING, *entries])) if entries else ""
