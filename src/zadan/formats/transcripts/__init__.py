@@ -1,0 +1,1 @@
+"""Chats as files: zadan's own, and those of other programs."""
