@@ -20,6 +20,9 @@ from zadan.values.errors import ContextOverflow, ModelError
 from zadan.values.events import Notice
 
 _EXIT_WAIT_SECONDS = 2
+# llama.cpp's threads spin while they wait for each other. At OpenMP's default of 300,000 turns, one other
+# busy program slows the model down tenfold or more.
+_SPINNING = {"GOMP_SPINCOUNT": "3000"}
 
 
 class Child:
@@ -118,7 +121,7 @@ def _start(module: str, arguments: tuple[str, ...]) -> subprocess.Popen[bytes]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env={**_SPINNING, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )

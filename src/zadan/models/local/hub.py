@@ -23,7 +23,6 @@ class Refused(ModelError):
 class Repository:
     def __init__(self, name: str) -> None:
         self.name = name
-        huggingface_hub.get_session().timeout = httpx2.Timeout(30)  # Listing files has no limit of its own.
         with self._explained():
             self.sizes = self._list()
 
@@ -37,6 +36,8 @@ class Repository:
 
     def _list(self) -> dict[str, int]:
         try:
+            # This fails at once where listing would retry for half a minute, or wait for ever.
+            huggingface_hub.model_info(self.name, timeout=20)
             tree = huggingface_hub.list_repo_tree(self.name, recursive=True)
             return {entry.path: entry.size for entry in tree if isinstance(entry, huggingface_hub.RepoFile)}
         except (httpx2.TransportError, errors.OfflineModeIsEnabled):

@@ -29,7 +29,7 @@ class Llama:
     def __init__(self, path: Path, window: int, threads: int, scratch: Path) -> None:
         header = read_header(path)
         self.window = min(window, header.get(f"{header.get('general.architecture')}.context_length", window))
-        self.slot_file = scratch / "slot"
+        self.scratch = scratch
         self._dialect = Dialect(header)
         self._key = secrets.token_hex(16)
         self._socket = str(scratch / "llama.sock")
@@ -72,9 +72,18 @@ class Llama:
         if errors:
             raise self._error(errors[0])
 
-    def slot(self, action: str) -> None:
-        """Use "save" or "restore" to move the slot's state to or from `slot_file`."""
-        self._post(f"/slots/0?action={action}", {"filename": self.slot_file.name})
+    def bring_to_slot(self, prompt: str) -> None:
+        """Fetch as much of the prompt as has been read before, and read no more."""
+        self.complete(prompt, {"max_tokens": 1}, lambda chunk: True)
+
+    def save_slot(self, prompt: str, file: Path) -> None:
+        """Write what has been read of the prompt to a file in `scratch`."""
+        self.bring_to_slot(prompt)
+        self._post("/slots/0?action=save", {"filename": file.name})
+        file.chmod(0o600)
+
+    def restore_slot(self, file: Path) -> None:
+        self._post("/slots/0?action=restore", {"filename": file.name})
 
     def _parameters(self, path: Path, threads: int) -> Any:
         params = xllamacpp.CommonParams()
@@ -84,7 +93,7 @@ class Llama:
         # Reading can stop only between batches. A CPU is as fast with small ones, and a GPU is not.
         params.n_batch = params.n_ubatch = 512 if _has_gpu() else 32
         params.cache_ram_mib = min(2048, psutil.virtual_memory().total // 8 // 2**20)
-        params.slot_save_path = f"{self.slot_file.parent}{os.sep}"
+        params.slot_save_path = f"{self.scratch}{os.sep}"
         params.api_keys, params.ui, params.n_threads_http = [self._key], False, 1
         params.hostnames = [self._socket if self._has_socket else "127.0.0.1"]
         params.verbosity, params.warmup, params.fit_params = 1, False, _has_gpu()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from zadan.models.local import shelf
 from zadan.models.local.child import Child
-from zadan.models.local.jobs import job_for
+from zadan.models.local.request import job_for
 from zadan.models.local.wire import Fetched, Finished, Forget, Loaded, Prepare
 from zadan.values.errors import InvalidInput, StoreError
 from zadan.values.events import Notice

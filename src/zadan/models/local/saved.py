@@ -1,7 +1,9 @@
 """What the model has read of each room, kept on disk so that a reopened room starts at once."""
 
+import mmap
 import os
 import shutil
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,23 +18,17 @@ class SavedPrompts:
     """Only a short cut: llama.cpp checks a restored state against the prompt, and failures are ignored."""
 
     def __init__(self, llama: Llama, model_stamp: str) -> None:
-        self._llama = llama
-        self._file_name = f"{model_stamp}.slot"
+        self._llama, self._stamp = llama, model_stamp
+        self._staged = llama.scratch / "room"
         self._seen: set[Path] = set()
         self._unsaved: dict[Path, str] = {}  # Each room's last prompt, with the latest room last.
 
     def restore(self, folder: Path) -> None:
-        file = folder / self._file_name
-        if folder not in self._seen and os.path.isfile(file):  # noqa: PTH113 (never raises)
-            if self._seen:
-                self._bring_to_slot(
-                    "."
-                )  # Restoring overwrites the slot, so park another room's prompt first.
-            with suppress(OSError, ModelError):
-                _link_or_copy(file, self._llama.slot_file)
-                self._llama.slot("restore")
-            self._llama.slot_file.unlink(missing_ok=True)
-        self._seen.add(folder)
+        if folder not in self._seen:
+            with suppress(OSError, ValueError, ModelError):
+                self._restore(folder)
+            self._staged.unlink(missing_ok=True)
+            self._seen.add(folder)
 
     def begin(self, folder: Path) -> None:
         """Make the folder now and never on saving, so that a room erased in between stays erased."""
@@ -52,25 +48,35 @@ class SavedPrompts:
 
     def save(self) -> None:
         for folder in list(reversed(self._unsaved))[:_ROOMS_SAVED_AT_ONCE]:
-            with suppress(OSError, ModelError):
+            with suppress(OSError, ValueError, ModelError):
                 self._save(folder)
                 _trim(folder.parent)
-            self._llama.slot_file.unlink(missing_ok=True)
+            self._staged.unlink(missing_ok=True)
         self._unsaved.clear()
 
+    def _restore(self, folder: Path) -> None:
+        for file in list(folder.glob(f"{self._stamp}-*.slot"))[:1]:
+            _link_or_copy(file, self._staged)
+            if file.name == self._checked_name():
+                if self._seen:
+                    self._llama.bring_to_slot(".")  # Parks the other room's prompt, which would be lost.
+                self._llama.restore_slot(self._staged)
+
     def _save(self, folder: Path) -> None:
-        self._bring_to_slot(self._unsaved[folder])
-        self._llama.slot("save")
-        self._llama.slot_file.chmod(0o600)
-        partial = folder / f"{os.getpid()}.partial"
+        self._llama.save_slot(self._unsaved[folder], self._staged)
+        name, partial = self._checked_name(), folder / f"{os.getpid()}.partial"
         try:
-            shutil.move(self._llama.slot_file, partial)
-            partial.replace(folder / self._file_name)
+            shutil.move(self._staged, partial)
+            for older in folder.glob(f"{self._stamp}-*.slot"):
+                older.unlink()
+            partial.replace(folder / name)
         finally:
             partial.unlink(missing_ok=True)
 
-    def _bring_to_slot(self, prompt: str) -> None:
-        self._llama.complete(prompt, {"max_tokens": 1}, lambda chunk: True)
+    def _checked_name(self) -> str:
+        """The name holds a checksum, because llama.cpp aborts on a damaged file."""
+        with self._staged.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return f"{self._stamp}-{zlib.crc32(data):08x}.slot"
 
 
 def _link_or_copy(source: Path, target: Path) -> None:

@@ -1,21 +1,21 @@
-"""The child process that holds one loaded model, and runs one job at a time with replies first."""
+"""The child process that holds one loaded model and runs one job at a time."""
 
 import os
 import shutil
 import sys
 import tempfile
 import threading
-import time
 from pathlib import Path
 from typing import Any, NoReturn
 
+from zadan.models.local.bookmark import Bookmark
 from zadan.models.local.dialect import restore
+from zadan.models.local.jobs import Jobs
 from zadan.models.local.llama import Llama
 from zadan.models.local.saved import SavedPrompts
 from zadan.models.local.shelf import stamp
 from zadan.models.local.wire import (
     EVERYONE,
-    Cancel,
     Failed,
     Finished,
     Forget,
@@ -29,63 +29,13 @@ from zadan.values.errors import ContextOverflow, ModelError
 from zadan.values.messages import Usage
 from zadan.values.model import Finish
 
-# The replies of one round follow each other closely, and background work should not slip in between.
-_QUIET_SECONDS = 0.5
-
-
-class Jobs:
-    """The jobs that are waiting or running, by number."""
-
-    def __init__(self) -> None:
-        self._jobs: dict[int, Job] = {}
-        self._changed = threading.Condition()
-        self._quiet_at = 0.0
-        self._closed = False
-
-    def put(self, number: int, job: Job) -> None:
-        with self._changed:
-            if isinstance(job, Cancel):
-                self._jobs.pop(number, None)
-            else:
-                self._jobs[number] = job
-            self._changed.notify()
-
-    def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._jobs = {number: job for number, job in self._jobs.items() if isinstance(job, Forget)}
-            self._changed.notify()
-
-    def next(self) -> tuple[int, Job] | None:
-        with self._changed:
-            while self._jobs or not self._closed:
-                number, pause = self._first(), self._quiet_at - time.monotonic()
-                if number is not None and (pause <= 0 or not _is_background(self._jobs[number])):
-                    return number, self._jobs[number]
-                self._changed.wait(None if number is None else pause)
-            return None
-
-    def is_due(self, number: int) -> bool:
-        """False once the job is cancelled or must give way."""
-        with self._changed:
-            return self._first() == number
-
-    def end(self, number: int, job: Job) -> None:
-        self.put(number, Cancel())
-        if isinstance(job, Generate) and not job.background:
-            self._quiet_at = time.monotonic() + _QUIET_SECONDS
-
-    def _first(self) -> int | None:
-        return min(self._jobs, key=lambda number: _is_background(self._jobs[number]), default=None)
-
-
-def _is_background(job: Job) -> bool:
-    return isinstance(job, Generate) and job.background
+_Written = tuple[str, Finish | None]  # There is no finish if the job was stopped.
 
 
 class Worker:
     def __init__(self, parent: Parent, jobs: Jobs, llama: Llama, saved: SavedPrompts) -> None:
         self._parent, self._jobs, self._llama, self._saved = parent, jobs, llama, saved
+        self._bookmark = Bookmark(llama)
 
     def run(self) -> None:
         while due := self._jobs.next():
@@ -96,6 +46,7 @@ class Worker:
                 window = error.window if isinstance(error, ContextOverflow) else None
                 self._parent.send(due[0], Failed(str(error), window))
                 self._jobs.end(*due)
+        self._bookmark.go_back()
         self._saved.save()
 
     def _do(self, number: int, job: Job) -> bool:
@@ -103,6 +54,7 @@ class Worker:
         if isinstance(job, Generate):
             return self._generate(number, job) or not job.background
         if isinstance(job, Forget):
+            self._bookmark.go_back()
             self._saved.forget(Path(job.folder))
         else:
             self._parent.send(number, Loaded(self._llama.window))
@@ -111,14 +63,10 @@ class Worker:
     def _generate(self, number: int, job: Generate) -> bool:
         prompt = self._llama.render(job.messages, job.prefill)
         folder = Path(job.folder) if job.folder else None
-        is_chat = not job.background and "json_schema" not in job.options
-        if folder:
-            self._saved.restore(folder)
-        if folder and is_chat:
-            self._saved.begin(folder)
-        text, finish = self._write(number, job, prompt)
-        if folder and is_chat:
-            self._saved.note(folder, prompt + text)
+        if job.background or "json_schema" in job.options:
+            text, finish = self._write_aside(number, job, prompt, folder)
+        else:
+            text, finish = self._write_chat(number, job, prompt, folder)
         if finish and job.background and text:  # Held back until now, since the job might have given way.
             self._parent.send(number, text)
         if finish:
@@ -127,7 +75,24 @@ class Worker:
             raise ModelError("The embedded model stopped in mid-reply. Try again.")
         return finish is not None
 
-    def _write(self, number: int, job: Generate, prompt: str) -> tuple[str, Finish | None]:
+    def _write_chat(self, number: int, job: Generate, prompt: str, folder: Path | None) -> _Written:
+        self._bookmark.go_back()
+        if folder:
+            self._saved.restore(folder)
+            self._saved.begin(folder)
+        text, finish = self._write(number, job, prompt)
+        self._bookmark.note(prompt + text)
+        if folder:
+            self._saved.note(folder, prompt + text)
+        return text, finish
+
+    def _write_aside(self, number: int, job: Generate, prompt: str, folder: Path | None) -> _Written:
+        self._bookmark.guard_against(prompt)
+        if folder:
+            self._saved.restore(folder)
+        return self._write(number, job, prompt)
+
+    def _write(self, number: int, job: Generate, prompt: str) -> _Written:
         pieces: list[str] = []
         finish = None
 
