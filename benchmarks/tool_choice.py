@@ -25,7 +25,10 @@ from zadan.values.model import Finish
 from zadan.values.settings import Settings
 
 LINES = Path(__file__).parent / "data" / "tool_choice.txt"
-CAST = [Character("Mirel", "A calm librarian of 31 who likes tea.", tools=["calculator"])]
+CAST = [
+    Character("Mirel", "A calm librarian of 31 who likes tea.", tools=["calculator"]),
+    Character("Tobin", "Her rash younger brother, a cook.", tools=["calculator"]),
+]
 EMPTY_CALENDAR = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//zadan//EN\r\nEND:VCALENDAR\r\n"
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
+from zadan.decisions.prompting.quoting import defuse
 from zadan.decisions.tokens import clip, count_tokens
 from zadan.engine.tooling.consent import Consent
 from zadan.engine.tooling.leaks import new_addresses
@@ -83,7 +84,9 @@ class Calls:
             self._steps[-1].append(use)
             await _despite_cancelling(asyncio.create_task(self._record(use)))
         # Servers refuse a follow-up that holds empty or broken arguments.
-        return ToolResult(call if arguments else replace(call, arguments="{}"), use.result, use.failed)
+        return ToolResult(
+            call if arguments else replace(call, arguments="{}"), defuse(use.result), use.failed
+        )
 
     def _repeated(self, use: ToolUse) -> ToolUse | None:
         """Answer from memory a change that this reply already asked for, or a model stuck on one call."""

@@ -31,8 +31,9 @@ async def _with_native_calls(reply: "Reply", request: Request, calls: Calls) -> 
 
 async def _with_decisions(reply: "Reply", request: Request, calls: Calls) -> None:
     results: list[ToolResult] = []
+    line = reply.history[-1].text if reply.history else ""
     while not calls.exhausted:
-        chosen = await reply.ask(decision.to_choose(request, calls.tools, results))
+        chosen = await reply.ask(decision.to_choose(request, calls.tools, line, results))
         if not (call := decision.chosen_call(chosen)) or any(call == result.call for result in results):
             break
         results += await calls.run([call])
