@@ -146,7 +146,7 @@ def test_event_loops_share_one_copy_that_opens_no_port(model):
 async def test_where_a_socket_file_is_impossible_the_port_needs_a_key(folder, tmp_path, monkeypatch):
     deep = tmp_path / ("deep" * 30)
     deep.mkdir()
-    monkeypatch.setenv("TMPDIR", str(deep))
+    monkeypatch.setattr("tempfile.tempdir", str(deep))
     await ask(open_local(str(folder), threads=1), "Hello")
 
     [worker] = workers(shelf.find(str(folder)))

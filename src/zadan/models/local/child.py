@@ -26,7 +26,8 @@ _SPINNING = {"GOMP_SPINCOUNT": "3000"}
 
 
 class Child:
-    def __init__(self, module: str, *arguments: str) -> None:
+    def __init__(self, module: str, *arguments: str, after_exit: Callable[[], None] = lambda: None) -> None:
+        self._after_exit = after_exit
         self._process = _start(module, arguments)
         self._numbers = itertools.count(1)
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
@@ -87,6 +88,7 @@ class Child:
                 self._deliver(number, reply)
         self.close()
         explanation = self._explain_death()
+        self._after_exit()
         self._death = self._death or explanation
         atexit.unregister(self._close_and_wait)
         for number in list(self._listeners):

@@ -3,16 +3,18 @@
 import asyncio
 import os
 import shutil
+import tempfile
 import threading
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
+from functools import partial
 from pathlib import Path
 
 from zadan.models.local import shelf
 from zadan.models.local.child import Child
 from zadan.models.local.request import job_for
 from zadan.models.local.wire import Fetched, Finished, Forget, Loaded, Prepare
-from zadan.values.errors import InvalidInput, StoreError
+from zadan.values.errors import InvalidInput, ModelError, StoreError
 from zadan.values.events import Notice
 from zadan.values.model import Abilities, Chunk, Request
 
@@ -79,8 +81,18 @@ def _worker_for(path: Path, threads: int) -> Child:
     key = path.resolve()
     with _workers_lock:
         if key not in _workers or not _workers[key].alive:
-            _workers[key] = Child("worker", str(path), str(WINDOW), str(threads))
+            _workers[key] = _start_worker(path, threads)
         return _workers[key]
+
+
+def _start_worker(path: Path, threads: int) -> Child:
+    try:
+        scratch = tempfile.mkdtemp(prefix="zadan-")
+    except OSError as error:
+        raise ModelError(f"Can't make a temporary folder: {error}. Check the disk's free space.") from error
+    # The worker removes the folder itself, unless it crashes.
+    tidy = partial(shutil.rmtree, scratch, ignore_errors=True)
+    return Child("worker", str(path), str(WINDOW), str(threads), scratch, after_exit=tidy)
 
 
 def _threads_setting() -> int:

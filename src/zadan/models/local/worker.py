@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import tempfile
 import threading
 from pathlib import Path
 from typing import Any, NoReturn
@@ -117,9 +116,8 @@ def _finish(chunk: dict[str, Any]) -> Finish | None:
     return Finish("length" if reason == "length" else "stop", usage)
 
 
-def main(path: Path, window: int, threads: int) -> NoReturn:
+def main(path: Path, window: int, threads: int, scratch: Path) -> NoReturn:
     parent, jobs, loaded = Parent(), Jobs(), threading.Event()
-    scratch = Path(tempfile.mkdtemp(prefix="zadan-"))
 
     def leave(status: int) -> NoReturn:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -147,4 +145,4 @@ def main(path: Path, window: int, threads: int) -> NoReturn:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
+    main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), Path(sys.argv[4]))
