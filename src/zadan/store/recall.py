@@ -13,8 +13,8 @@ from zadan.store.database import Sql, marks
 from zadan.values.messages import Message
 
 _SAMPLE = 64  # The newest hits of a term, whose spacing tells how common it is.
-_MOST_HITS = 3000
-_MOST_PROBES = 450
+_MOST_HITS = 2500
+_MOST_PROBES = 240
 _CHARACTERS_A_TOKEN = 5  # At most.
 
 
