@@ -142,6 +142,12 @@ class Reply:
     def _own_line(self) -> OwnLine:
         cast = self._state.setup.cast
         others = [name for each in cast.characters if each.id != self.character.id for name in each.names]
+        if self.character.template:
+            from zadan.decisions.prompting.form import Form
+            from zadan.decisions.prompting.labels import LabelledLine
+
+            form = Form(self.character.template, cast.user.name, self.character.name)
+            return LabelledLine(self.character.names, [cast.user.name, *others], form.bot, form.person)
         return OwnLine(self.character.names, [cast.user.name, *others])
 
     def _show(self, text: str, before: int) -> None:

@@ -40,6 +40,8 @@ async def prepare(
     if tools:
         prompt = replace(prompt, sections={**prompt.sections, "tools": declared})
     sampling = speaker.sampling.over(state.setup.sampling)
+    if speaker.template and (template := (await view_of(state, speaker)).template):
+        sampling = sampling.over(template.form.sampling)
     limit = window.reply_limit(
         sampling.max_tokens, state.window(state.model(speaker.model)), prompt.tokens + spare
     )

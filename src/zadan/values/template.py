@@ -1,7 +1,19 @@
-"""A chat prompt that somebody else wrote, with gaps for the history and the newest line."""
+"""A prompt that somebody else wrote, with gaps to fill."""
+
+from typing import Literal
 
 from msgspec import Struct
 
+from zadan.values.model import Sampling
 
-class ChatTemplate(Struct, frozen=True, omit_defaults=True):
+TemplateFormat = Literal["semantic-kernel", "handlebars", "jinja2", "liquid"]
+
+
+class Template(Struct, frozen=True, omit_defaults=True):
     source: str
+    format: TemplateFormat = "semantic-kernel"
+    defaults: dict[str, str] = {}  # By the variable's name in lower case.
+    sampling: Sampling = Sampling()
+
+
+ChatTemplate = Template

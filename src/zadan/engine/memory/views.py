@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import tzinfo
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,9 +15,12 @@ from zadan.decisions.visibility import witnessed
 from zadan.store import messages, steps
 from zadan.store.database import Sql
 from zadan.store.rooms import Snapshot
-from zadan.values.cast import Character
+from zadan.values.cast import Cast, Character
 from zadan.values.memory import MemoryMode, Step
 from zadan.values.messages import Message
+
+if TYPE_CHECKING:
+    from zadan.decisions.prompting.templated import Templated
 
 RECENT = 16
 LONGEST_LINE = 0.7  # These are shares of what the system text leaves of the cap.
@@ -39,12 +43,19 @@ class View:
 
     def __init__(self, sql: Sql, room: Snapshot, reader: Character, conditions: Conditions) -> None:
         self.reader, self.conditions = reader, conditions
+        self.template = template = _template_of(reader, room.setup.cast)
         sections = rules.system_sections(room.setup, reader)
+        if template:
+            sections = template.system_sections(sections)
         self.system = defuse("\n\n".join(sections.values()))
         self.sections = {name: count_tokens(text) + 1 for name, text in sections.items()}
+        reply = conditions.reply
+        if template:
+            self.sections["template"] = template.tokens
+            reply = reply or template.form.sampling.max_tokens
         system_tokens = sum(self.sections.values())
         self.cap = window.prompt_cap(
-            conditions.context, conditions.window, conditions.mode, conditions.reply, system_tokens
+            conditions.context, conditions.window, conditions.mode, reply, system_tokens
         )
         self.space = self.cap - system_tokens
         cast = room.setup.cast
@@ -56,6 +67,8 @@ class View:
             sees=conditions.sees,
             names={cast.user.id: cast.user.name} | {each.id: each.name for each in cast.characters},
         )
+        if template:
+            self.script = template.script(self.script)
         self.fewest = max(window.FEWEST_KEPT, *(each.min_recent for each in cast.characters))
         # With a larger cap, a buffer takes in again what a smaller one dropped.
         self.track = "" if conditions.mode.summarises else f"{conditions.mode.kind} {self.cap}"
@@ -110,6 +123,14 @@ class View:
         if reply.id <= self.step.made_at or self.conditions.mode.kind != "auto":
             return NOTHING_RECALLED
         return self.script.recollection(messages.among(sql, room.id, self.reader.id, reply.recalled))
+
+
+def _template_of(reader: Character, cast: Cast) -> "Templated | None":
+    if reader.template is None:
+        return None
+    from zadan.decisions.prompting.templated import Templated
+
+    return Templated(reader.template, cast, reader)
 
 
 class Views:

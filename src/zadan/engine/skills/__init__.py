@@ -1,0 +1,1 @@
+"""Running prompt skills, by themselves or as a character's tools."""
