@@ -1,0 +1,57 @@
+"""Reading the chat, and changing what has been said."""
+
+from msgspec import Struct
+from starlette.responses import Response
+
+from zadan.engine import openings
+from zadan.features import branches
+from zadan.store import messages
+from zadan.values.errors import NotFound
+from zadan.web import responses, sending
+from zadan.web.api.message_views import PAGE_LENGTH, MessageView, Page, page_of, view_of
+from zadan.web.api.rooms import Limit
+from zadan.web.registry import OpenRoom
+
+
+class Edit(Struct, forbid_unknown_fields=True):
+    text: str
+    answer: bool = False  # Have the characters answer it, if it is the person's line.
+
+
+class Head(Struct, forbid_unknown_fields=True):
+    message: int
+
+
+async def list_messages(
+    room: OpenRoom, limit: Limit = PAGE_LENGTH, before: int | None = None, display: bool = False
+) -> Page:
+    """Read the end of the current branch, or what comes before a message."""
+    if before is not None:
+        await room.state.read(messages.get, before)
+    return await page_of(room, await branches.recent(room.room, limit + 1, before), limit, display)
+
+
+async def edit_message(room: OpenRoom, message: int, body: Edit) -> MessageView:
+    """Start a new branch on which the message has other words."""
+    edited = await room.room.edit(message, body.text)
+    if body.answer and edited.author_id == room.state.setup.cast.user.id:
+        sending.start(room, openings.retrying)
+    return view_of(room.room.name, edited)
+
+
+async def forget_message(room: OpenRoom, message: int) -> None:
+    """Erase a message for good."""
+    await room.room.forget(message)
+
+
+async def move_head(room: OpenRoom, body: Head) -> None:
+    """Move to the branch that has this message."""
+    await branches.switch(room.room, body.message)
+
+
+async def picture(room: OpenRoom, message: int, index: int) -> Response:
+    """Fetch a picture that was sent with a message."""
+    pictures = (await room.state.read(messages.get, message)).pictures
+    if not 0 <= index < len(pictures):
+        raise NotFound(f"That message has no picture {index}. The first is number 0.")
+    return responses.picture(pictures[index].data, pictures[index].media_type)

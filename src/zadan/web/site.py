@@ -1,0 +1,24 @@
+"""What one server shares among all requests."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from zadan.engine.options import RoomOptions
+from zadan.store.database import Database
+from zadan.values.cast import Cast
+from zadan.values.settings import Settings
+from zadan.web.registry import Registry
+
+
+class Site(Struct, frozen=True, kw_only=True):
+    database: Database
+    settings: Settings
+    token: str
+    host: str = "127.0.0.1"  # What the server listens on.
+    casts: Mapping[str, Cast]  # On offer, by name. The first is the default.
+    options: RoomOptions  # For the rooms that it creates.
+    registry: Registry
+
+    def __repr__(self) -> str:
+        return f"Site({self.database.location})"  # Keeps the token out of tracebacks.
