@@ -1,0 +1,5 @@
+"""`python -m zadan` is the `zadan` command."""
+
+from zadan.cli import main
+
+main()

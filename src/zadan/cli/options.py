@@ -1,0 +1,127 @@
+"""The options that several commands take, and opening a room with them."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from zadan.cli.common import as_json, err, printable
+from zadan.engine.options import CastSource
+from zadan.engine.room import AsyncRoom
+from zadan.settings import load_settings
+from zadan.values.errors import InvalidInput, ZadanError
+from zadan.values.messages import Picture
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class RoomName(click.types.StringParamType):
+    name = "room"
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        from zadan.features.library import list_rooms, open_database
+
+        async def names() -> list[str]:
+            async with open_database(ctx.params.get("db")) as database:
+                return [printable(room.name) for room in await list_rooms(database)]
+
+        with suppress(ZadanError):
+            return [CompletionItem(name) for name in asyncio.run(names()) if name.startswith(incomplete)]
+        return []
+
+
+def _complete_cast(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    from zadan.formats.casts import BUILT_IN
+
+    names = [CompletionItem(name) for name in BUILT_IN if name.startswith(incomplete)]
+    return names or [CompletionItem(incomplete, type="file")]
+
+
+def _printer(ctx: click.Context, param: click.Parameter, wanted: bool) -> Callable[[object], None] | None:
+    return (lambda record: err(as_json(record))) if wanted else None
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+ROOM = RoomName()
+
+db_option = click.option("--db", type=click.Path(readable=False), help="The database. Also ZADAN_DB.")
+cast_option = click.option(
+    "--cast",
+    "casts",
+    multiple=True,
+    metavar="PATH|NAME",
+    shell_complete=_complete_cast,
+    help="A built-in cast, a cast file, a card or a skill. Repeat it for a group.",
+)
+picture_option = click.option(
+    "--picture", "pictures", multiple=True, type=click.Path(), help="Show a picture with your line."
+)
+model_options = _together(
+    click.option("--model", "-m", metavar="SPEC", help="provider:name. Also ZADAN_MODEL."),
+    click.option("--temperature", type=float, help="From 0 to 2."),
+    click.option("--top-p", type=float, help="From 0 to 1."),
+    click.option("--max-tokens", type=int, help="The longest reply."),
+    click.option("--debug", is_flag=True, callback=_printer, help="Print each request and response as JSON."),
+)
+room_options = _together(
+    cast_option,
+    click.option("--system", metavar="TEXT", help="Talk to one plain assistant with this system prompt."),
+    model_options,
+    click.option("--context", type=int, metavar="TOKENS", help="The largest prompt."),
+    click.option("--memory", metavar="MODE", help="auto, summary, buffer or window:N."),
+    click.option("--timezone", metavar="ZONE", help="Such as Asia/Tokyo. The system's by default."),
+    click.option(
+        "--calendar",
+        "calendars",
+        multiple=True,
+        type=click.Path(),
+        help="An .ics file or subscription address.",
+    ),
+    click.option(
+        "--tool", "tools", multiple=True, metavar="TOOL", help="A tool's name, or file.py:function."
+    ),
+    click.option("--allow", multiple=True, metavar="TOOL", help="Let a tool run without asking."),
+    db_option,
+)
+
+
+def open_room(
+    name: str, *, casts: Sequence[str] = (), system: str | None = None, **options: Any
+) -> AsyncRoom:
+    """Name a room with the values of `room_options`. An option that was not given changes nothing."""
+    given = {option: value for option, value in options.items() if value != ()}
+    return AsyncRoom(name, _cast(casts, system), **given)
+
+
+def _cast(casts: Sequence[str], system: str | None) -> CastSource | None:
+    if system is None:
+        return list(casts) or None
+    if any(cast.lower() != "assistant" for cast in casts):
+        raise InvalidInput(
+            "--system is for the plain assistant. Leave out --cast, or use the cast's `scene`."
+        )
+    from zadan.formats.casts import assistant
+
+    return assistant(system, user=load_settings().user)
+
+
+async def read_pictures(paths: Sequence[str]) -> list[Picture]:
+    if not paths:
+        return []
+    from zadan.formats.pictures import read_picture
+
+    return [await asyncio.to_thread(read_picture, Path(path)) for path in paths]

@@ -1,0 +1,1 @@
+"""The chat on a real terminal. Nothing here is imported when zadan is piped."""
