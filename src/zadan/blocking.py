@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import functools
 import threading
 import weakref
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar, Unpack
 
 from zadan.engine.options import CastSource, RoomOptions
 from zadan.engine.room import SUMMARY_PATIENCE_SECONDS, AsyncRoom
+from zadan.features.skills import run_skill_async
 from zadan.values.events import Event
 from zadan.values.messages import Message, Picture
 from zadan.values.prompt import Prompt
@@ -141,8 +143,17 @@ class _LoopThread:
             thread.join()
 
 
+def _blocking(function: Callable[P, Awaitable[T]]) -> Callable[P, T]:
+    @functools.wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        return _LOOP.wait(function(*args, **kwargs))
+
+    return run
+
+
 async def _next(events: AsyncGenerator[Event, None]) -> Event | None:
     return await anext(events, None)
 
 
 _LOOP = _LoopThread()
+run_skill = _blocking(run_skill_async)

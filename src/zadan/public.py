@@ -1,6 +1,6 @@
 """Everything that `from zadan import …` offers."""
 
-from zadan.blocking import Room
+from zadan.blocking import Room, run_skill
 from zadan.decisions.addressees import addressees
 from zadan.engine.room import AsyncRoom
 from zadan.features.branches import alternatives, fork, recent, start_afresh, switch
@@ -16,12 +16,15 @@ from zadan.features.memory import (
     usage,
 )
 from zadan.features.presence import go_on, join, leave, mute, recast, setup_of, use_model
+from zadan.features.skills import run_skill_async, skill_tool
+from zadan.features.transfer import export
 from zadan.tools import tool
 from zadan.values.cast import Cast, Character, Person
 from zadan.values.errors import InvalidInput, ModelError, NotFound, StoreError, ToolError, ZadanError
 from zadan.values.events import (
     ConsentRequested,
     Event,
+    LineCorrected,
     MessageAdded,
     MessageFinished,
     MessageStarted,
@@ -43,6 +46,7 @@ __all__ = [
     "ConsentRequested",
     "Event",
     "InvalidInput",
+    "LineCorrected",
     "Message",
     "MessageAdded",
     "MessageFinished",
@@ -68,6 +72,7 @@ __all__ = [
     "addressees",
     "alternatives",
     "correct_summary",
+    "export",
     "fork",
     "go_on",
     "join",
@@ -80,9 +85,12 @@ __all__ = [
     "recent",
     "remember",
     "remove_room",
+    "run_skill",
+    "run_skill_async",
     "search",
     "setup_of",
     "share_memory",
+    "skill_tool",
     "start_afresh",
     "summaries",
     "summarise",

@@ -66,7 +66,7 @@ def _with_paths_from(folder: Path, settings: Settings) -> Settings:
         model=f"local:{anchored(name)}" if is_model_file else settings.model,
         db=settings.db and anchored(settings.db),
         calendars=tuple(map(anchored, settings.calendars)),
-        tools={name: anchored(tool) if ".py" in tool else tool for name, tool in settings.tools.items()},
+        tools={name: anchored(tool) for name, tool in settings.tools.items()},
         mcp_servers={name: anchored_server(server) for name, server in settings.mcp_servers.items()},
     )
 

@@ -20,6 +20,8 @@ def count_tokens(text: str) -> int:
 
 def clip(text: str, tokens: int) -> str:
     """Cut the middle out of a text that is longer than `tokens`, and mark the gap."""
+    if 2 * len(text) <= tokens:  # No character counts for as much as two.
+        return text
     clipped, keep = text, len(text)
     while keep and (size := count_tokens(clipped)) > tokens:
         keep = max(0, min(keep - 1, keep * tokens // size - 8))

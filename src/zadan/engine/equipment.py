@@ -56,6 +56,8 @@ def declaration_tokens(tools: Sequence[Tool]) -> int:
 
 
 def _from_anywhere(name: str) -> str:
-    """Make the path in `file.py:function` absolute, since the room may be reopened in another folder."""
+    """Make a tool's path absolute, since the room may be reopened in another folder."""
+    if ".py:" not in name and (Path(name).name != name or name.lower().endswith((".yaml", ".yml"))):
+        return str(Path(name).expanduser().absolute())  # A skill.
     file, colon, function = name.rpartition(":")
     return f"{Path(file).expanduser().absolute()}:{function}" if colon else name

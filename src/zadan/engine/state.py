@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from datetime import UTC, tzinfo
 from functools import cache
 from typing import Concatenate
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -51,6 +50,7 @@ class RoomState:
         self.consent = options.get("consent")
         self.can_ask = False  # A face sets this if it answers ConsentRequested.
         self.views = Views()
+        self.outside_writes = 0  # Grows whenever another process is found to have changed the room.
         self.turn = asyncio.Lock()  # Queues this process's writers, so that only one polls for the lease.
         self._in_order = asyncio.Lock()  # Keeps the snapshot and the views in step with the database.
         self._debug = options.get("debug")
@@ -61,7 +61,7 @@ class RoomState:
         self.setup = self._with_given(snapshot.setup)
 
     @property
-    def zone(self) -> tzinfo:
+    def zone(self) -> ZoneInfo:
         return zone_named(self.setup.timezone or self.settings.timezone)
 
     @property
@@ -96,7 +96,7 @@ class RoomState:
 
         async with self._in_order:
             room, result = await self.database.read(fresh)
-            self._accept(room, keep_views=room.version == self.snapshot.version)
+            self._accept(room, self.snapshot.version, keep_views=True)
         return result
 
     async def refresh(self) -> None:
@@ -115,8 +115,7 @@ class RoomState:
 
         async with self._in_order:
             result, room = await self.database.write(locked)
-            nobody_else_wrote = room.version == self.snapshot.version + 1
-            self._accept(room, keep_views=nobody_else_wrote and (keep_views or heard is not None))
+            self._accept(room, self.snapshot.version + 1, keep_views=keep_views or heard is not None)
             if heard:
                 self.views.hear(heard)
         return result
@@ -126,10 +125,11 @@ class RoomState:
         await self.write(lambda sql, room: rooms.save_setup(sql, room, change(room.setup)))
         self.publish(RoomChanged())
 
-    def _accept(self, room: Snapshot, *, keep_views: bool) -> None:
+    def _accept(self, room: Snapshot, expected_version: int, *, keep_views: bool) -> None:
+        self.outside_writes += room.version != expected_version
         if room.revision != self.snapshot.revision:
             self.setup = self._with_given(room.setup)
-        if not keep_views:
+        if not keep_views or room.version != expected_version:
             self.views = Views()
         self.snapshot = room
 
@@ -152,13 +152,13 @@ def cache_key(database: Database, room: int) -> str:
 
 
 @cache
-def zone_named(name: str | None) -> tzinfo:
+def zone_named(name: str | None) -> ZoneInfo:
     """Give the time zone of that name, or else the system's."""
     if name is None:
         import tzlocal
 
         try:
-            return tzlocal.get_localzone() or UTC
+            return tzlocal.get_localzone()
         except (LookupError, ValueError) as error:
             raise InvalidInput(
                 f"Can't tell this computer's time zone: {error}. Give one with --timezone."

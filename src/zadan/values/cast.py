@@ -10,7 +10,7 @@ from msgspec.structs import force_setattr
 from zadan.values.errors import InvalidInput, UnknownCharacter
 from zadan.values.lore import Lorebook
 from zadan.values.model import Sampling
-from zadan.values.template import ChatTemplate
+from zadan.values.template import Template
 
 OWNER = "@owner"
 """The id of the person whose computer this is."""
@@ -61,7 +61,7 @@ class Character(_Named, frozen=True, kw_only=True, omit_defaults=True):
     min_recent: int = 0  # Messages that stay word for word when the window steps, if they fit.
     tools: Sequence[Any] = ()  # Typed functions, or the names of tools.
     lore: Lorebook | None = None
-    template: ChatTemplate | None = None  # A prompt skill that replaces zadan's own layout.
+    template: Template | None = None  # A prompt skill that replaces zadan's own layout.
     card: dict[str, Any] | None = None  # The card that it came from, so that an export loses nothing.
     id: str = ""  # Stays the same through a rename. It starts as the name.
 

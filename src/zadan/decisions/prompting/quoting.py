@@ -1,7 +1,7 @@
 """Keeping other people's text from passing for a speaker's line, a stage note or a control token."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 _CONTROL_TOKEN = (
@@ -16,7 +16,7 @@ def defuse(text: str) -> str:
     return re.sub(_CONTROL_TOKEN, "\\g<0>\u200b", text) if "<" in text or "[" in text else text
 
 
-def quote(text: str, names: Sequence[str]) -> str:
+def quote(text: str, names: Iterable[str]) -> str:
     """Defuse a text, and mark as a quotation any later line of it that poses as somebody else's."""
     text = defuse(text)
     return text if text.isprintable() else _posing_line(tuple(names)).sub("\\g<0>> ", text)

@@ -49,11 +49,12 @@ def system_sections(setup: Setup, reader: Character) -> dict[str, str]:
     notes = [f"- {note.text}" for note in setup.notes if witnessed(reader.id, note.audience)]
     sections = {
         "instructions": reader.instructions if is_solo(cast) else "",
-        "rules": _rules(cast),
+        "rules": _rules(setup),
         "person": about if cast.user.about or not is_solo(cast) else "",
         "scene": cast.scene and f"## Scene\n{cast.scene}",
         "characters": "" if _is_plain(cast) else personas(cast.characters),
         "notes": "\n".join([f"## {cast.user.name} asked you to remember", *notes]) if notes else "",
+        "practice": _practice(setup),
     }
     return {name: text for name, text in sections.items() if text}
 
@@ -85,11 +86,21 @@ def _is_plain(cast: Cast) -> bool:
     return is_solo(cast) and bool(only.instructions) and not only.persona
 
 
-def _rules(cast: Cast) -> str:
+def _practice(setup: Setup) -> str:
+    if not setup.practice:
+        return ""
+    from zadan.decisions.practice.rules import system_text
+
+    return system_text(setup.practice, setup.cast.user.name)
+
+
+def _rules(setup: Setup) -> str:
+    cast = setup.cast
     first, user = cast.characters[0].name, cast.user.name
     rules = []
     if not _is_plain(cast):
         rules.append(SOLO.format(name=first, user=user) if is_solo(cast) else GROUP.format(first=first))
+    if not _is_plain(cast) and not setup.practice:
         language = language_name(cast.language) if cast.language else f"the language that {user} uses"
         rules.append(f"Speak {language}.")
     rules.append(ALWAYS)

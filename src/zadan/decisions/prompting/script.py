@@ -26,7 +26,11 @@ class Recollection(Struct, frozen=True):
 
     text: str = ""
     tokens: int = 0
-    ids: tuple[int, ...] = ()
+    messages: tuple[Message, ...] = ()
+
+    @property
+    def ids(self) -> tuple[int, ...]:
+        return tuple(message.id for message in self.messages)
 
 
 NOTHING_RECALLED = Recollection()
@@ -97,10 +101,10 @@ class Script(Struct, frozen=True, kw_only=True):
                 last_day = day
             parts.append(f"{self._label(message)}: {self.quoted(message.text)}")
         text = "\n".join([*parts, rules.RECALL_ENDING])
-        return Recollection(text, count_tokens(text), tuple(message.id for message in ordered))
+        return Recollection(text, count_tokens(text), tuple(ordered))
 
     def quoted(self, text: str, tokens: int | None = None) -> str:
-        return quote(clip(text, tokens or self.longest), list(self.names.values()))
+        return quote(clip(text, tokens or self.longest), self.names.values())
 
     def _labelled(self, message: Message, is_character: bool) -> str:
         shown = "".join(f" [shows a picture: {picture.name}]" for picture in message.pictures)

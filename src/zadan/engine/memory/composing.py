@@ -1,7 +1,7 @@
 """Building one character's prompt: what stays in the window, what is recalled, and what is private."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from zadan.decisions.prompting import layout, rules, window
 from zadan.decisions.prompting.quoting import defuse
-from zadan.decisions.prompting.script import Line
+from zadan.decisions.prompting.script import NOTHING_RECALLED, Line, Recollection
 from zadan.decisions.tokens import count_tokens
 from zadan.engine.memory import recalling
 from zadan.engine.memory.reading import view_of
@@ -57,7 +57,7 @@ async def compose(state: RoomState, speaker: Character, occasion: Occasion) -> C
     budget = view.cap - sum(sections.values()) - occasion.reserved - cue_tokens - FRAME_TOKENS
 
     kept, recalled, step = await _fit(state, view, lines, budget, occasion.question)
-    pending = view.script.line(occasion.reply, kept, view.script.recollection(recalled))
+    pending = view.script.line(occasion.reply, kept, recalled)
     whole = [*kept, pending]
     sections["recalled"] = sum(line.recalled.tokens for line in whole)
     sections["history"] = window.size(whole) - sections["recalled"]
@@ -70,11 +70,13 @@ async def compose(state: RoomState, speaker: Character, occasion: Occasion) -> C
         prefill="" if rules.is_solo(state.setup.cast) else f"{speaker.name}:",
         sections={name: tokens for name, tokens in sections.items() if tokens},
     )
+    if view.template:
+        prompt = view.template.prompt(prompt, view.summary, whole, private.values())
     is_nearly_full = window.size(whole) > budget * window.NEARLY_FULL
     return Composition(
         prompt=prompt,
         history=[line.message for line in kept],
-        recalled=pending.recalled.ids,
+        recalled=recalled.ids,
         step=step,
         crowded=view.conditions.mode.summarises and is_nearly_full,
     )
@@ -82,34 +84,44 @@ async def compose(state: RoomState, speaker: Character, occasion: Occasion) -> C
 
 async def _fit(
     state: RoomState, view: View, lines: list[Line], budget: int, question: Message | None
-) -> tuple[list[Line], list[Message], Step | None]:
+) -> tuple[list[Line], Recollection, Step | None]:
     """Choose the lines that stay and those to recall, stepping the window if they don't all fit."""
     if last := view.conditions.mode.size:
         lines = lines[-last:]
-        return _afresh(view, lines[window.first_kept(lines, budget, budget) :], budget), [], None
+        return (
+            _afresh(view, lines[window.first_kept(lines, budget, budget) :], budget),
+            NOTHING_RECALLED,
+            None,
+        )
     spare = budget - window.size(lines)
     can_recall = view.conditions.mode.kind == "auto" and lines and (view.step.through or spare < 0)
     if spare >= 0 and not (question and can_recall):
-        return lines, [], None
+        return lines, NOTHING_RECALLED, None
 
     start = window.first_kept(lines, budget * window.KEPT_WITH_SUMMARY, budget, view.fewest)
-    found: list[Message] = []
+    found = NOTHING_RECALLED
     if question and can_recall:
         space = budget - sum(line.tokens for line in lines[start:])
         found = await recalling.from_this_room(state, view, question, lines[start].message.id, space)
-    shown = {line.message.id for line in lines}.union(*(line.recalled.ids for line in lines))
-    unseen = [message for message in found if message.id not in shown]
-    if view.script.recollection(unseen).tokens <= spare:
+    shown = {line.message.id for line in lines}.union(
+        *(line.recalled.ids for line in lines if line.recalled.text)
+    )
+    if spare >= 0 and (unseen := _only(view, found, lambda number: number not in shown)).tokens <= spare:
         return lines, unseen, None
 
     owed = view.conditions.mode.summarises and any(not line.message.backlog for line in lines[:start])
     if not owed:
-        space = budget - view.script.recollection(found).tokens
+        space = budget - found.tokens
         start = min(start, window.first_kept(lines, space * window.KEPT_WITHOUT, space, view.fewest))
     kept = _afresh(view, lines[start:], budget)
     through = lines[start - 1].message.id if start else view.step.through
     step = replace(view.step, through=through, made_at=state.snapshot.last_id, owed=owed or view.step.owed)
-    return kept, [message for message in found if message.id <= through], step
+    return kept, _only(view, found, lambda number: number <= through), step
+
+
+def _only(view: View, found: Recollection, is_wanted: Callable[[int], bool]) -> Recollection:
+    wanted = [message for message in found.messages if is_wanted(message.id)]
+    return found if len(wanted) == len(found.messages) else view.script.recollection(wanted)
 
 
 def _afresh(view: View, lines: Sequence[Line], budget: int) -> list[Line]:
@@ -117,7 +129,13 @@ def _afresh(view: View, lines: Sequence[Line], budget: int) -> list[Line]:
     script = view.script
     if len(lines) == 1 and lines[0].tokens > budget:
         script = replace(script, longest=max(budget - FRAME_TOKENS, 32))
-    return script.lines((line.message for line in lines), {})
+    fresh: list[Line] = []
+    for at, line in enumerate(lines):
+        reads_the_same = at and fresh[-1].language == lines[at - 1].language
+        fresh.append(
+            replace(line, recalled=NOTHING_RECALLED) if reads_the_same else script.line(line.message, fresh)
+        )
+    return fresh
 
 
 async def _private_sections(
@@ -129,6 +147,10 @@ async def _private_sections(
     }
     if occasion.question:
         sections["other rooms"] = (await recalling.from_other_rooms(state, view, occasion.question)).text
+    if practice := state.setup.practice:
+        from zadan.engine.practice.notes import note_for
+
+        sections["practice"] = await note_for(state, practice, view.reader, occasion.reply)
     return {name: text for name, text in sections.items() if text}
 
 

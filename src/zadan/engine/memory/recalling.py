@@ -26,10 +26,10 @@ def as_question(line: Message | None, cast: Cast) -> Message | None:
 
 async def from_this_room(
     state: RoomState, view: View, question: Message, before: int, space: int
-) -> list[Message]:
+) -> Recollection:
     budget = min(recall_budget(view.cap), space)
     found = await state.read(_search, view, question, before, budget)
-    return _within(view, found, space)
+    return _within(view, found, space, rules.RECALL_HEADING)
 
 
 async def from_other_rooms(state: RoomState, view: View, question: Message) -> Recollection:
@@ -42,8 +42,8 @@ async def from_other_rooms(state: RoomState, view: View, question: Message) -> R
         found = [_search(sql, room, view, question, _EVERYTHING, budget) for room in others[:OTHER_ROOMS]]
         return list(filter(None, chain(*zip_longest(*found))))  # Each room's best, then each one's second.
 
-    best = _within(view, await state.read(search_each), budget)
-    return view.script.recollection(best, rules.ELSEWHERE_HEADING.format(name=view.reader.name))
+    heading = rules.ELSEWHERE_HEADING.format(name=view.reader.name)
+    return _within(view, await state.read(search_each), budget, heading)
 
 
 def _search(sql: Sql, room: int, view: View, question: Message, before: int, budget: int) -> list[Message]:
@@ -62,9 +62,8 @@ def _search(sql: Sql, room: int, view: View, question: Message, before: int, bud
     )
 
 
-def _within(view: View, best_first: Sequence[Message], space: int) -> list[Message]:
-    """Drop the weakest until the rest fit as they will be set out, headings included."""
-    kept = list(best_first)
-    while kept and (tokens := view.script.recollection(kept).tokens) > space:
-        del kept[min(len(kept) - 1, max(len(kept) * space // tokens, 0)) :]
-    return kept
+def _within(view: View, best_first: Sequence[Message], space: int, heading: str) -> Recollection:
+    """Set lines out, dropping the weakest until the rest fit, headings included."""
+    while (recollection := view.script.recollection(best_first, heading)).tokens > max(space, 0):
+        best_first = best_first[: max(len(best_first) * space // recollection.tokens, 0)]
+    return recollection

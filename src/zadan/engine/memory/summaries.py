@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from zadan.decisions.languages import language_name, script_language
 from zadan.decisions.prompting import layout, rules, window
-from zadan.decisions.prompting.script import Line
+from zadan.decisions.prompting.script import NOTHING_RECALLED, Line
 from zadan.decisions.tokens import count_tokens
 from zadan.engine import asking
 from zadan.engine.memory.reading import view_of
@@ -87,9 +87,8 @@ async def summarise_once(state: RoomState, speaker: Character, *, backlog: bool 
     job = await _job(state, own, backlog)
     if job is None:
         return []
-    readers = [
-        view.reader.id for view in await in_step_with(state, own) if await _job(state, view, backlog) == job
-    ]
+    views = await in_step_with(state, own)
+    readers = [view.reader.id for view in views if view is own or await _job(state, view, backlog) == job]
     try:
         text = await asking.ask(state, job.model, job.request)
     except ContextOverflow as overflow:
@@ -145,7 +144,7 @@ def _request(view: View, lines: Sequence[Line], model_window: int | None) -> Req
     instruction = rules.SUMMARISE.format(
         language=language_name(code) if code else "the chat's language", words=words
     )
-    closing = replace(lines[-1], cue=instruction, heading="", recalled=view.script.recollection(()))
+    closing = replace(lines[-1], cue=instruction, heading="", recalled=NOTHING_RECALLED)
     history = window.size(lines) + count_tokens(view.summary + instruction)
     prompt = Prompt(
         system=view.system,

@@ -67,7 +67,7 @@ def _read_source(source: str | Path, report: Callable[[str], None]) -> Part:
     if path.suffix.lower() in (".yaml", ".yml") or path.is_dir():
         from zadan.formats.skills import skill_character
 
-        character: Character = skill_character(path)
+        character: Character = skill_character(path, report)
         return Cast([character])
     return _read_data(str(path), read_bytes(path, MAX_FILE_SIZE), path.parent, report)
 
