@@ -92,7 +92,11 @@ room_options = _together(
         help="An .ics file or subscription address.",
     ),
     click.option(
-        "--tool", "tools", multiple=True, metavar="TOOL", help="A tool's name, or file.py:function."
+        "--tool",
+        "tools",
+        multiple=True,
+        metavar="TOOL",
+        help="A tool's name, file.py:function, or a skill's path.",
     ),
     click.option("--allow", multiple=True, metavar="TOOL", help="Let a tool run without asking."),
     db_option,

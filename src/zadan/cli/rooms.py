@@ -46,9 +46,8 @@ async def search(words: tuple[str, ...], limit: int, db: str | None) -> None:
         found = await library.search(database, text, limit)
     for room, line in found:
         shown = excerpt(line.text, around=max(text.split(), key=len))
-        out(
-            f"{room} #{line.id} {line.at.astimezone():%Y-%m-%d} {line.author}{' (whisper)' * line.whisper}: {shown}"
-        )
+        speaker = f"{line.author} (whisper)" if line.whisper else line.author
+        out(f"{room} #{line.id} {line.at.astimezone():%Y-%m-%d} {speaker}: {shown}")
     if not found:
         err("No message holds those words.")
 

@@ -31,7 +31,8 @@ async def say(
         text = input_text(text.encode(errors="surrogateescape"), "TEXT")
     opening = openings.saying(text, to=whisper, pictures=await read_pictures(pictures))
     view = JsonView() if as_json else best_view()
-    room = open_room(name, **options | {"debug": options["debug"] and view.debug})
+    options["debug"] = options["debug"] and view.debug
+    room = open_room(name, **options)
     async with view.showing(room):
         if await view.attend(room, room.play(opening)) is None:
             raise click.Abort

@@ -14,6 +14,7 @@ from zadan.cli.common import MAX_INPUT_BYTES, input_text
 from zadan.cli.options import read_pictures
 from zadan.cli.view import View
 from zadan.commands import Outcome
+from zadan.commands.wording import help_text
 from zadan.engine.room import AsyncRoom
 from zadan.values.cast import fold
 from zadan.values.errors import InvalidInput, ZadanError
@@ -22,7 +23,7 @@ from zadan.values.messages import Picture
 
 # Commands that only make sense here, as name, arguments and help. The web page shares all the others.
 OWN_COMMANDS = (
-    ("attach", "[PATH]", "Show a picture with your next line. Without PATH, take it back."),
+    ("attach", "[PATH]", "Show a picture with your next line, or take it back."),
     ("exit", "", "Leave. So do exit and Ctrl-D."),
 )
 _WAYS_OUT = ("exit", "/exit", "/quit")
@@ -79,8 +80,8 @@ class Session(ABC):
                 return Outcome(f"Your next line will show {names or 'no picture'}.")
             case ("help", topic) if not topic or any(topic.lstrip("/") == own[0] for own in OWN_COMMANDS):
                 shared = [] if topic else [(await commands.run_line(room, line)).text]
-                own = (f"{f'/{name} {usage}'.rstrip()}\n    {text}" for name, usage, text in OWN_COMMANDS)
-                return Outcome("\n".join([*shared, *own]))
+                own = help_text((f"/{name} {usage}", text) for name, usage, text in OWN_COMMANDS)
+                return Outcome("\n".join([*shared, own]))
         return await commands.run_line(room, line, pictures=self.pictures)
 
     def _spend_pictures(self, event: Event) -> None:
@@ -130,7 +131,8 @@ def _dropped(path: str) -> str:
 async def _write_transcript(room: AsyncRoom, path: Path) -> None:
     from zadan.features.transfer import export
 
-    text = await export(room, _FORMATS.get(path.suffix.lower(), "text"), private=True)
+    format = _FORMATS.get(path.suffix.lower(), "text")
+    text = await export(room, format, private=format in ("text", "jsonl"))  # The others are for sharing.
     try:
         await asyncio.to_thread(path.write_text, text, encoding="utf-8")
     except OSError as error:

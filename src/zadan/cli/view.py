@@ -81,7 +81,7 @@ class View:
                 self._finish(message)
             case Notice():
                 self.notify(event)
-            case events.ToolFinished() | events.ConsentRequested():
+            case events.ToolFinished() | events.ConsentRequested() | events.LineCorrected():
                 pass
             case events.MessageAdded() | events.RoomChanged() | events.RoundFinished():
                 pass

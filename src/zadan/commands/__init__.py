@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from zadan.commands import branches, memory, rooms, talk
 from zadan.commands.command import Call, Command, Outcome
+from zadan.commands.wording import help_text
 from zadan.engine import openings
 from zadan.engine.room import AsyncRoom
 from zadan.values.cast import fold
@@ -24,8 +25,7 @@ _ESCAPE = re.compile(r"\A(\s*)[/／](?=[/／])")
 
 async def _help(call: Call) -> str:
     listed = [command_named(call.argument)] if call.argument else COMMANDS
-    rows = (f"{command.usage}\n    {command.help}" for command in listed)
-    return "\n".join(rows)
+    return help_text((command.usage, command.help) for command in listed)
 
 
 COMMANDS: tuple[Command, ...] = (

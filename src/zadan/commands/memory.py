@@ -75,7 +75,7 @@ COMMANDS = (
     Command(
         "memory",
         "[remove NUMBER | mode MODE | share NAME | unshare NAME]",
-        "List or remove notes, set the mode, or let NAME remember your other rooms.",
+        "Notes, the mode, and who remembers your other rooms.",
         _memory,
         words=("remove", "mode", "share", "unshare"),
     ),

@@ -6,18 +6,33 @@ from zadan.features import branches, memory, presence
 from zadan.values.cast import Character
 from zadan.values.room import Setup
 
+DESCRIPTION_CHARACTERS = 400
+
 
 async def _cast(call: Call) -> str:
     setup = await presence.setup_of(call.room)
     rows = [_introduction(character, setup) for character in setup.cast.characters]
-    return "\n".join(filter(None, [excerpt(setup.cast.scene), *rows, f"You are {setup.cast.user.name}."]))
+    return "\n".join(
+        filter(
+            None,
+            [
+                excerpt(setup.cast.scene, length=DESCRIPTION_CHARACTERS),
+                *rows,
+                f"You are {setup.cast.user.name}.",
+            ],
+        )
+    )
 
 
 def _introduction(character: Character, setup: Setup) -> str:
     states = ["muted"] * (character.id in setup.muted) + ["away"] * (character.id in setup.away)
     remarks = ", ".join([*character.aliases, *states])
     heading = f"{character.name} ({remarks})" if remarks else character.name
-    return f"{heading}\n    {excerpt(character.persona)}" if character.persona else heading
+    return (
+        f"{heading}\n    {excerpt(character.persona, length=DESCRIPTION_CHARACTERS)}"
+        if character.persona
+        else heading
+    )
 
 
 async def _model(call: Call) -> str:

@@ -6,7 +6,7 @@ from zadan.values.cast import Cast
 from zadan.values.messages import Message
 from zadan.values.prompt import Prompt
 
-EXCERPT_CHARACTERS = 100
+HELP_COLUMN = 20
 
 
 def whisper_mark(message: Message, cast: Cast) -> str:
@@ -22,12 +22,12 @@ def status_mark(message: Message) -> str:
     return {"complete": "", "interrupted": "[interrupted]", "failed": "[failed]"}[message.status]
 
 
-def excerpt(text: str, around: str = "") -> str:
+def excerpt(text: str, around: str = "", length: int = 100) -> str:
     """Shorten `text` to one line, which has `around` in it if `text` does."""
     text = " ".join(text.split())
     found = text.lower().find(around.lower())
-    start = max(min(found - EXCERPT_CHARACTERS // 4, len(text) - EXCERPT_CHARACTERS), 0)
-    end = start + EXCERPT_CHARACTERS
+    start = max(min(found - length // 4, len(text) - length), 0)
+    end = start + length
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
@@ -40,6 +40,16 @@ def numbered(lines: Iterable[Message], cast: Cast, *, whole: bool = False) -> st
         return f"#{line.id} {line.author}{whisper_mark(line, cast)}: {' '.join(filter(None, parts))}"
 
     return "\n".join(map(row, lines))
+
+
+def help_text(rows: Iterable[tuple[str, str]]) -> str:
+    """Set each command's usage beside what it does, or above that if it is long."""
+    return "\n".join(
+        f"{usage:<{HELP_COLUMN}}{text}"
+        if len(usage) < HELP_COLUMN - 1
+        else f"{usage}\n{'':<{HELP_COLUMN}}{text}"
+        for usage, text in rows
+    )
 
 
 def prompt_text(prompt: Prompt) -> str:

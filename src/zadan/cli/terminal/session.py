@@ -3,6 +3,7 @@
 import click
 from msgspec.structs import replace
 from prompt_toolkit import PromptSession
+from prompt_toolkit.formatted_text import FormattedText
 
 from zadan import commands
 from zadan.cli.common import printable
@@ -47,7 +48,7 @@ class TerminalSession(Session):
 
     async def read_line(self, room: AsyncRoom) -> str | None:
         self.view.gap()
-        label = [("bold", printable(f"{self.view.state.setup.cast.user.name}: "))]
+        label = FormattedText([("bold", printable(f"{self.view.state.setup.cast.user.name}: "))])
         while True:
             try:
                 return await self._editor.prompt_async(label)

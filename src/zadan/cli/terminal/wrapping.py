@@ -10,6 +10,7 @@ _WIDE = "\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ff
 _NO_BREAK_BEFORE = "、。，．！？：；）」』】〉》ー〜…々ぁぃぅぇぉっゃゅょァィゥェォッャュョ\u3099\u309a,.!?)"
 # What stays on one row: a word, or one Japanese character with the punctuation that clings to it.
 _UNIT = re.compile(rf" +|[「『（【〈《]{{0,2}}(?:[{_WIDE}]|[^ {_WIDE}]+)[{_NO_BREAK_BEFORE}]{{0,3}}")
+_LEAD = re.compile(r"[ -~]{0,24}?  +")
 
 
 def wrapped(line: Cells, first_width: int, width: int) -> list[Cells]:
@@ -25,12 +26,13 @@ def wrapped(line: Cells, first_width: int, width: int) -> list[Cells]:
 
 
 def plain_rows(text: str, style: str, width: int) -> list[Cells]:
-    """Wrap text that is not Markdown, each line under its own indent."""
+    """Wrap text that is not Markdown, each line under its own indent or second column."""
     rows = []
     for line in text.split("\n"):
-        indent = min(len(line) - len(line.lstrip(" ")), width // 2)
-        parts = wrapped(cells(line[indent:], style), width - indent, width - indent)
-        rows += [cells(" " * indent, "") + part for part in parts]
+        lead = _LEAD.match(line)
+        indent = lead.end() if lead and lead.end() <= width // 2 else 2 * bool(lead)
+        first, *rest = wrapped(cells(line, style), width, width - indent)
+        rows += [first, *(cells(" " * indent, "") + row for row in rest)]
     return rows
 
 
