@@ -10,8 +10,9 @@ import click
 from zadan.cli.common import asynchronous, err, is_terminal, out, read_input, table
 from zadan.cli.notices import Notices
 from zadan.cli.options import model_options
+from zadan.engine.skills.plan import Plan, plan
 from zadan.features.skills import Answer, stream_skill
-from zadan.formats.skills import Shelf, Skill
+from zadan.formats.skills import Shelf
 from zadan.values.errors import InvalidInput, ModelError
 
 
@@ -29,10 +30,10 @@ def skill(path: str, name: str | None, pairs: Sequence[str], **options: Any) -> 
     may_list = shelf.is_directory and not (name or values)
     if may_list and len(shelf.skills) + len(shelf.broken) > 1:
         return _list(shelf)
-    chosen = shelf.choose(name)
-    if "input" in chosen.inputs() and "input" not in values and (text := _piped()):
+    planned = plan(shelf, shelf.choose(name))
+    if "input" in planned.inputs() and "input" not in values and (text := _piped()):
         values["input"] = text
-    return _list(shelf) if may_list and not values else _run(shelf, chosen, values, options)
+    return _list(shelf) if may_list and not values else _run(planned, values, options)
 
 
 def _piped() -> str:
@@ -64,9 +65,9 @@ def _list(shelf: Shelf) -> None:
 
 
 @asynchronous
-async def _run(shelf: Shelf, chosen: Skill, values: dict[str, str], options: dict[str, Any]) -> None:
+async def _run(planned: Plan, values: dict[str, str], options: dict[str, Any]) -> None:
     with closing(Notices()) as notices:
-        async with aclosing(stream_skill(shelf, chosen, values, report=notices, **options)) as answer:
+        async with aclosing(stream_skill(planned, values, report=notices, **options)) as answer:
             await _print(answer)
 
 

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from zadan.decisions.prompting.window import reply_limit
 from zadan.engine.options import Location
-from zadan.engine.skills.plan import Planner
+from zadan.engine.skills.plan import Plan, plan
 from zadan.engine.skills.rendering import Renderer
 from zadan.engine.skills.tools import SkillFunction, skill_function
 from zadan.engine.state import zone_named
-from zadan.formats.skills import Shelf, Skill
+from zadan.formats.skills import Shelf
 from zadan.models import default_model, open_model
 from zadan.settings import load_settings
 from zadan.values.errors import ModelError
@@ -45,14 +45,14 @@ async def run_skill_async(
     **options: Unpack[SkillOptions],
 ) -> str:
     """Run the skill at `path`, or the one called `name` there. A lone text is the value of `input`."""
-    shelf = await asyncio.to_thread(Shelf, path)
+    planned = await asyncio.to_thread(_planned, path, name)
     if isinstance(values, str):
         values = {"input": values} if values else {}
-    return await _whole(stream_skill(shelf, shelf.choose(name), values, **options))
+    return await _whole(stream_skill(planned, values, **options))
 
 
 async def stream_skill(
-    shelf: Shelf, skill: Skill, values: Mapping[str, object], **options: Unpack[SkillOptions]
+    planned: Plan, values: Mapping[str, object], **options: Unpack[SkillOptions]
 ) -> Answer:
     """Yield the answer in pieces. A `Restart` voids those before it."""
     if unknown := options.keys() - SkillOptions.__annotations__.keys():
@@ -64,25 +64,28 @@ async def stream_skill(
         top_p=options.get("top_p"),
         max_tokens=options.get("max_tokens"),
     )
-    planner = Planner(shelf)
-    plan = planner.plan(skill, given.keys())
-    for note in planner.notes:
+    for note in dict.fromkeys(planned.check(given.keys())):
         report(Notice(note))
     settings = await asyncio.to_thread(load_settings)
     model = options.get("model") or settings.model or default_model()
     if isinstance(model, str):
         model = open_model(model, settings, options.get("debug"))
     renderer = Renderer(partial(_ask, model, report), datetime.now(zone_named(settings.timezone)), sampling)
-    async with aclosing(_answer(model, report, await renderer.request(plan, given))) as pieces:
+    async with aclosing(_answer(model, report, await renderer.request(planned, given))) as pieces:
         async for piece in pieces:
             yield piece
 
 
 def skill_tool(path: Location, *, model: str | Model, name: str | None = None) -> SkillFunction:
     """Make a tool of a skill that runs on `model`. A path given as a tool runs on the character's."""
-    shelf, settings = Shelf(path), load_settings()
+    settings = load_settings()
     ask = partial(_ask, open_model(model, settings) if isinstance(model, str) else model, _ignore)
-    return skill_function(shelf, shelf.choose(name), ask, zone_named(settings.timezone))
+    return skill_function(_planned(path, name), ask, zone_named(settings.timezone))
+
+
+def _planned(path: Location, name: str | None) -> Plan:
+    shelf = Shelf(path)
+    return plan(shelf, shelf.choose(name))
 
 
 async def _answer(model: Model, report: Report, request: Request) -> Answer:

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -49,8 +50,12 @@ _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant"
 
 def parse(template: Template) -> tuple[Part, ...]:
     """Read a template. Roles are found here, before any value goes in, so no value can make one."""
-    is_native = template.format == "semantic-kernel"
-    parts = list(_with_roles(_native(template.source) if is_native else _foreign(template)))
+    return _parse(template.source, template.format)
+
+
+@lru_cache(maxsize=16)
+def _parse(source: str, format: str) -> tuple[Part, ...]:
+    parts = list(_with_roles(_native(source) if format == "semantic-kernel" else _foreign(source, format)))
     if any(isinstance(part, Role) for part in parts):  # Then the template is XML.
         parts = [_unescaped(part) if isinstance(part, str) else part for part in parts]
     return tuple(part for part in parts if part != "")
@@ -103,14 +108,14 @@ def _value(code: str) -> Variable | Quoted:
     return Variable(code[1:]) if code[0] == "$" else Quoted(re.sub(r"""\\(["'\\])""", r"\1", code[1:-1]))
 
 
-def _foreign(template: Template) -> Iterator[Part]:
-    source, done = template.source, 0
-    other = r"\{\{" if template.format == "handlebars" else r"\{[{%#]"
+def _foreign(source: str, format: str) -> Iterator[Part]:
+    done = 0
+    other = r"\{\{" if format == "handlebars" else r"\{[{%#]"
     for found in re.finditer(rf"\{{\{{(\{{)?\s*+({_NAME})\s*+(?(1)\}})\}}\}}|{other}[^}}\n]*+\}}*+", source):
         if not found[2]:
             raise InvalidInput(
                 f"Line {_line(source, found.start())} of the template has {found[0][:60]!r}, but zadan fills "
-                f"only plain variables in {template.format} templates. Put a variable or text in its place."
+                f"only plain variables in {format} templates. Put a variable or text in its place."
             )
         yield source[done : found.start()]
         yield Variable(found[2])

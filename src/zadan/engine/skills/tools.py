@@ -6,9 +6,9 @@ from datetime import datetime, tzinfo
 from inspect import Parameter, Signature
 from typing import Annotated
 
-from zadan.engine.skills.plan import Planner
+from zadan.engine.skills.plan import Plan, plan
 from zadan.engine.skills.rendering import Ask, Renderer
-from zadan.formats.skills import Shelf, Skill
+from zadan.formats.skills import Shelf
 from zadan.formats.skills.skill import Input
 from zadan.tools.functions import function_tool
 from zadan.values.tools import Tool, Traits
@@ -27,7 +27,7 @@ def skills_at(path: str, ask: Ask, zone: tzinfo) -> tuple[Tool, ...]:
     names = [skill.name for skill in shelf.skills]
     return tuple(
         function_tool(
-            skill_function(shelf, skill, ask, zone),
+            skill_function(plan(shelf, skill), ask, zone),
             zone,
             name=skill.full_name.replace(".", "-") if names.count(skill.name) > 1 else skill.name,
         )
@@ -35,27 +35,26 @@ def skills_at(path: str, ask: Ask, zone: tzinfo) -> tuple[Tool, ...]:
     )
 
 
-def skill_function(shelf: Shelf, skill: Skill, ask: Ask, zone: tzinfo) -> SkillFunction:
-    inputs, defaults = skill.inputs(), skill.template.defaults
-    plan = Planner(shelf).plan(skill, inputs.keys())
+def skill_function(planned: Plan, ask: Ask, zone: tzinfo) -> SkillFunction:
+    skill, inputs = planned.skill, planned.inputs()
     keys = {_identifier(key): key for key in inputs}
 
     async def run(**values: str) -> str:
         given = {keys[name]: value for name, value in values.items() if value}
-        return await ask(await Renderer(ask, datetime.now(zone)).request(plan, given))
+        return await ask(await Renderer(ask, datetime.now(zone)).request(planned, given))
 
-    parameters = [_parameter(name, inputs[key], defaults.get(key)) for name, key in keys.items()]
+    parameters = [_parameter(name, inputs[key]) for name, key in keys.items()]
     run.__name__, run.__doc__ = skill.name, skill.description or f"Run the {skill.name} prompt."
     vars(run).update(__signature__=Signature(parameters), zadan_traits=TRAITS)
     return run
 
 
-def _parameter(name: str, variable: Input, default: str | None) -> Parameter:
-    is_needed = variable.required or (name == "input" and default is None)
+def _parameter(name: str, variable: Input) -> Parameter:
+    is_needed = variable.required or (name == "input" and not variable.default)
     return Parameter(
         name,
         Parameter.KEYWORD_ONLY,
-        default=Parameter.empty if is_needed else default or "",
+        default=Parameter.empty if is_needed else variable.default,
         annotation=Annotated[str, variable.description],
     )
 

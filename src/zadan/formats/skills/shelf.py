@@ -25,6 +25,7 @@ class Shelf:
         self.root = given.parent if given.name.lower() in (PROMPT, CONFIG) else given
         self.skills: list[Skill] = []
         self.broken: dict[Path, InvalidInput] = {}  # One bad skill does not stop its neighbours.
+        self._by_name: dict[str, list[Skill]] = {}
         self._entries = self._size = 0
         for place, files in list(self._places(self.root, 0)):
             self._add(place, files)
@@ -41,6 +42,8 @@ class Shelf:
         """Give the skill of that name, or else the only one."""
         if skill := self.find(name) if name else self._only():
             return skill
+        if name:
+            self.raise_if_broken(name)
         names = ", ".join(skill.full_name for skill in self.skills[:30])
         problem = f"has no skill called {name!r}" if name else "holds several skills"
         raise InvalidInput(f"{self.root} {problem}. Choose one of {names}.")
@@ -48,16 +51,19 @@ class Shelf:
     def find(self, name: str, caller: Skill | None = None) -> Skill | None:
         """Look up `function` or `plugin.function` in any letter case, preferring the caller's neighbours."""
         wanted = name.lower().replace("/", ".")
-        found = [skill for skill in self.skills if _answers_to(skill.path, skill.name, wanted)]
+        namesakes = self._by_name.get(wanted.rpartition(".")[2], [])
+        found = [skill for skill in namesakes if _answers_to(skill.path, skill.name, wanted)]
         near = [skill for skill in found if caller and skill.path.parent == caller.path.parent]
         if len(found := near or found) > 1:
             places = " or ".join(str(skill.path.relative_to(self.root)) for skill in found[:5])
             raise InvalidInput(f"{name} could be {places}. Put its plugin's name first: Plugin.Function.")
-        if not found:
-            for path, error in self.broken.items():
-                if _answers_to(path, path.stem, wanted):
-                    raise error
         return found[0] if found else None
+
+    def raise_if_broken(self, name: str) -> None:
+        """Give the real reason why `find` had no such skill, if it is there and could not be read."""
+        for path, error in self.broken.items():
+            if _answers_to(path, path.name.partition(".")[0], name.lower().replace("/", ".")):
+                raise error
 
     def _only(self) -> Skill | None:
         if self.root in self.broken or (self.broken and len(self.skills) == 1 and self.is_directory):
@@ -91,6 +97,7 @@ class Shelf:
         try:
             if skill := self._from_folder(place, files) if files else self._from_yaml(place):
                 self.skills.append(skill)
+                self._by_name.setdefault(skill.name.lower().rpartition(".")[2], []).append(skill)
         except InvalidInput as error:
             self.broken[place] = error
         if self._size > MAX_TOTAL_SIZE:
@@ -108,7 +115,7 @@ class Shelf:
             return None  # Plugins keep other YAML beside their prompts.
         from zadan.formats.skills.yaml_text import parse_yaml
 
-        skill = read_skill(file, parse_yaml(text, file), file)
+        skill = read_skill(file, parse_yaml(text, file) or {}, file)
         if not skill.template.source:
             raise InvalidInput(f"{file} has no template. Add the prompt under `template:`.")
         return skill

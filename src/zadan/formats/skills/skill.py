@@ -19,6 +19,7 @@ from zadan.values.template import Template, TemplateFormat
 class Input(Struct, frozen=True):
     name: str
     description: str = ""
+    default: str = ""
     required: bool = False
 
 
@@ -98,8 +99,9 @@ def read_skill(path: Path, data: Any, config_file: Path, source: str | None = No
     settings = services.get("default") or next(iter(services.values()), config.completion or _Settings())
     with document.at():
         sampling = settings.sampling()
-    declared = [*(config.input.parameters if config.input else ()), *config.input_variables]
-    defaults = {each.name.lower(): text for each in declared if (text := each.default or each.default_value)}
+    listed = [*(config.input.parameters if config.input else ()), *config.input_variables]
+    declared = {each.name.lower(): each for each in listed}
+    defaults = {key: text for key, each in declared.items() if (text := each.default or each.default_value)}
     required = _required(config, data) - defaults.keys()
     return Skill(
         name=(config.name or path.name.partition(".")[0]) if source is None else path.name,
@@ -107,8 +109,8 @@ def read_skill(path: Path, data: Any, config_file: Path, source: str | None = No
         description=" ".join(config.description.split()),
         template=Template(source or config.template, config.template_format, defaults, sampling),
         declared={
-            each.name.lower(): Input(each.name, each.description, each.name.lower() in required)
-            for each in declared
+            key: Input(each.name, each.description, defaults.get(key, ""), key in required)
+            for key, each in declared.items()
         },
     )
 
