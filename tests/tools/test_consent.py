@@ -1,4 +1,4 @@
-from datetime import datetime, time, timedelta
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -110,20 +110,17 @@ async def test_the_question_about_an_event_shows_its_date(room_with, calendar):
     assert "VEVENT" not in calendar.read_text()
 
 
-@pytest.mark.parametrize(
-    "zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"]
-)  # One is on another day than UTC.
-async def test_tomorrow_is_the_persons_tomorrow(room_with, server, results, calendar, zone):
+async def test_tomorrow_is_the_persons_tomorrow(room_with, server, results, calendar, time_machine):
+    time_machine.move_to(datetime(2027, 1, 4, 16, 30, tzinfo=ZoneInfo("UTC")))
     script = [Calls(("add_event", {"title": "歯医者", "when": "明日の午後3時"})), "入れました。"]
-    room = room_with(script, calendars=[calendar], timezone=zone, allow=["add_event"])
+    room = room_with(script, calendars=[calendar], timezone="Asia/Tokyo", allow=["add_event"])
 
-    [reply] = await room.say("明日の午後3時に歯医者を予約して")
+    await room.say("明日の午後3時に歯医者を予約して")
 
-    today = reply.at.astimezone(ZoneInfo(zone))
-    wanted = datetime.combine(today.date() + timedelta(days=1), time(15), today.tzinfo)
-    assert f"{today:%A} {today.day} {today:%B}" in server.requests[0].text
-    assert [event.start for event in Calendar.from_ical(calendar.read_bytes()).events] == [wanted]
-    assert f"{wanted:%Y-%m-%d}" in results()[0]
+    [event] = Calendar.from_ical(calendar.read_bytes()).events
+    assert "Tuesday 5 January" in server.requests[0].text
+    assert event.start == datetime(2027, 1, 6, 15, tzinfo=ZoneInfo("Asia/Tokyo"))
+    assert "2027-01-06 15:00" in results()[0]
 
 
 @pytest.fixture

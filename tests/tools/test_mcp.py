@@ -63,12 +63,14 @@ async def test_a_server_over_http_gets_its_headers():
     assert keys == {b"Bearer abc"}
 
 
-async def test_a_server_that_fails_to_start_is_reported_in_its_own_words_and_then_left_alone():
-    notes = McpConnection("notes", McpServer(command=sys.executable, args=("-c", "exit('No token.')")))
+async def test_a_server_that_fails_to_start_is_reported_in_its_own_words_and_then_left_alone(tmp_path):
+    program = "open('starts', 'a').write('x'); exit('No token.')"
+    notes = McpConnection("notes", McpServer(command=sys.executable, args=("-c", program), cwd=str(tmp_path)))
 
-    with pytest.raises(ToolError, match=r"notes did not start .*No token"):
-        await notes.tools()
-    assert await notes.tools() == ()
+    for _ in range(2):
+        with pytest.raises(ToolError, match=r"notes did not start .*No token"):
+            await notes.tools()
+    assert (tmp_path / "starts").read_text() == "x"
 
 
 async def test_a_missing_program_is_named(tmp_path):

@@ -105,6 +105,15 @@ async def test_a_cast_file_gets_only_the_calculator_until_the_user_agrees(
     assert offered() == ["calculator", "get_schedule", "mine", "read_page"]
 
 
+async def test_two_functions_cannot_share_a_name_though_one_may_be_given_twice(room_with, offered):
+    first, second = (lambda: 1), (lambda: 2)
+
+    await room_with(["Hi."], first, tools=[first]).say("Hi.")
+    assert len(offered()) == 1
+    with pytest.raises(ZadanError, match="Two tools are called"):
+        await room_with(["Hi."], first, second).say("Hi.")
+
+
 async def test_a_tool_belongs_to_the_character_that_has_it(room_with, results):
     cast = [Character("Mirel", tools=["read_page"]), Character("Tobin", tools=["calculator"])]
 
@@ -119,7 +128,9 @@ async def test_an_mcp_server_from_the_settings_is_used_and_a_broken_one_is_repor
         "broken": McpServer(command=sys.executable, args=("-c", "")),
     }
     script = [Calls(("notes_add", {"text": "牛乳"}), ("notes_read", {})), "Noted."]
-    room = room_with(script, "notes", "broken", settings=Settings(mcp_servers=servers), allow=["notes_add"])
+    room = room_with(
+        script, "notes", tools=["broken"], settings=Settings(mcp_servers=servers), allow=["notes_add"]
+    )
 
     assert "broken did not start" in await notices(room)
     assert results() == ["Saved.", "None: ['牛乳']"]
@@ -128,8 +139,8 @@ async def test_an_mcp_server_from_the_settings_is_used_and_a_broken_one_is_repor
 async def test_someone_with_a_google_search_engine_is_told_once(room_with, monkeypatch):
     monkeypatch.setenv("GOOGLE_CSE_ID", "0123")
 
-    assert "uses Tavily instead" in await notices(room_with(["Hi."], "web_search"))
-    assert "Google" not in await notices(room_with(["Hi."], "web_search"))
+    assert "uses Tavily instead" in await notices(room_with(["Hi."], tools=["web_search"]))
+    assert "Google" not in await notices(room_with(["Hi."], tools=["web_search"]))
 
 
 @pytest.mark.parametrize(("tools", "loaded"), [([], []), (["calculator"], ["docstring_parser"])])

@@ -12,7 +12,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import docstring_parser
 import msgspec
 
 from zadan.tools.parameters import Parameters
@@ -33,6 +32,8 @@ def function_tool(
     preview: Callable[..., str] | None = None,
 ) -> Tool:
     """Describe `function` from its signature and docstring. `preview` takes the same arguments."""
+    import docstring_parser  # Here, because the library's public names import this module.
+
     original = function.func if isinstance(function, partial) else function
     name = tool_name(name or getattr(original, "__name__", type(original).__name__))
     doc = docstring_parser.parse(inspect.getdoc(original) or "")

@@ -39,7 +39,7 @@ class McpConnection:
         self._retry_at = 0.0
 
     async def tools(self) -> tuple[Tool, ...]:
-        if not self._tools and time.monotonic() >= self._retry_at:
+        if not self._tools:
             await self._connect()
         return self._tools
 
@@ -50,11 +50,10 @@ class McpConnection:
             await asyncio.wait([holder])
 
     async def _connect(self) -> mcp.Client:
-        if self._holder is None or self._holder.done():
+        if (self._holder is None or self._holder.done()) and time.monotonic() >= self._retry_at:
             self._client = asyncio.get_running_loop().create_future()
             self._holder = asyncio.create_task(self._hold(self._client))
         if isinstance(client := await asyncio.shield(self._client), ToolError):
-            self._retry_at = time.monotonic() + RETRY_SECONDS
             raise client
         return client
 
@@ -73,6 +72,7 @@ class McpConnection:
                     why = f"{describe(error)} {_last_line(log)}".strip()
                     failure = f"The MCP server {self._name} did not start ({why}). Check it in your settings."
                     opened.set_result(ToolError(failure))
+                    self._retry_at = time.monotonic() + RETRY_SECONDS
 
     async def _transport(self, stack: AsyncExitStack, log: IO[bytes]) -> Any:
         server = self._server
