@@ -3,16 +3,19 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from datetime import tzinfo
-from typing import BinaryIO
+from typing import IO
 
 from msgspec.structs import replace
 
 from zadan.engine.room import AsyncRoom
+from zadan.features.importing import import_file
 from zadan.formats.transcripts.writing import WRITERS, Outgoing, public
 from zadan.store import exporting
 from zadan.store.database import Sql
 from zadan.store.rooms import Snapshot
 from zadan.values.errors import InvalidInput
+
+__all__ = ["FORMATS", "export", "export_to", "import_file"]
 
 FORMATS = tuple(WRITERS)
 
@@ -32,7 +35,7 @@ async def export(room: AsyncRoom, format: str, *, private: bool = False) -> str:
     return await asyncio.to_thread(lambda: "".join(write(outgoing)))
 
 
-async def export_to(file: BinaryIO, room: AsyncRoom, format: str, *, private: bool = False) -> None:
+async def export_to(file: IO[bytes], room: AsyncRoom, format: str, *, private: bool = False) -> None:
     """Write what `export` gives, in little memory. The database serves nobody else meanwhile."""
     write, state = _writer(format), await room.state()
 

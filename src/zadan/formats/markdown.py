@@ -67,9 +67,12 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     if not emphasis.tokenize(state, silent):
         return False
     before, after = state.src[start - 1 : start], state.src[state.pos : state.pos + 1]
-    if state.src[start] == "*" and (_is_east_asian(before) or _is_east_asian(after)):
-        for delimiter in state.delimiters[first:]:
+    is_star = state.src[start] == "*"
+    for delimiter in state.delimiters[first:]:
+        if is_star and (_is_east_asian(before) or _is_east_asian(after)):
             delimiter.open, delimiter.close = bool(after.strip()), bool(before.strip())
+        elif not is_star and delimiter.open and delimiter.close:
+            delimiter.open = delimiter.close = False  # A face, such as ^_^.
     return True
 
 
@@ -100,7 +103,7 @@ def _adapt_inline(tokens: list[Token], markdown: MarkdownIt) -> Iterator[Token]:
             yield Token("hardbreak", "br", 0)
         elif token.type == "link_open":
             in_link = True
-            yield _link_opening(str(token.attrs["href"]))
+            yield _link_opening(str(token.attrs["href"]) or "#")
         else:
             in_link = in_link and token.type != "link_close"
             yield token

@@ -43,7 +43,8 @@ class Skipped(Struct, frozen=True):
 
 class ImportReport(Struct, frozen=True):
     rooms: tuple[str, ...]
-    imported: int
+    imported: int  # Messages added to the current branch,
+    alternatives: int  # and to others.
     known: int  # Messages that were already there.
     skipped: tuple[Skipped, ...]
     notes: tuple[str, ...]

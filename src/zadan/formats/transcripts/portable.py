@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from zadan.formats.casts import checks
 from zadan.values.cast import OWNER, Character
 from zadan.values.errors import InvalidInput
-from zadan.values.room import Setup
+from zadan.values.room import Practice, Setup
 
 T = TypeVar("T")
 Report = Callable[[str], None]
@@ -39,6 +39,7 @@ def portable(setup: Setup, report: Report) -> Setup:
         muted=setup.muted,
         away=setup.away,
         notes=setup.notes,
+        practice=_kept(setup.practice, _checked_practice, report),
     )
 
 
@@ -62,6 +63,12 @@ def _character(character: Character, report: Report) -> Character:
         min_recent=checks.checked_count(character.min_recent),
         tools=[name for name in names if _kept(name, checks.checked_tool, about)],
     )
+
+
+def _checked_practice(practice: Practice) -> Practice:
+    for label in (practice.language, practice.level, practice.native):
+        checks.checked_label(label)
+    return practice if practice.coach == "off" else replace(practice, coach=None)
 
 
 def _checked_avatar(avatar: str) -> str:

@@ -46,10 +46,9 @@ def remarks(message: Message, cast: Cast) -> list[str]:
     """Say what a reader could not tell from the words alone."""
     said = []
     if message.whisper:
-        others = [each for each in (cast.user, *cast.characters) if each.id != message.author_id]
-        names = [each.name for each in others if witnessed(each.id, message.audience)]
-        is_heard = any(witnessed(each.id, message.audience) for each in cast.characters)
-        said.append(f"whisper to {', '.join(names)}" if is_heard else "hidden from the characters")
+        hearers = [each for each in cast.characters if witnessed(each.id, message.audience)]
+        names = ", ".join(each.name for each in hearers if each.id != message.author_id) or cast.user.name
+        said.append(f"whisper to {names}" if hearers else "hidden from the characters")
     if message.status != "complete":
         said.append("cut short" if message.status == "interrupted" else "failed")
     return said
@@ -91,15 +90,13 @@ def _without_html(text: str) -> list[str]:
     tokens = parser().parse("\n".join(lines)) if "```" in text and len(text) <= MAX_LENGTH else []
     fences = [each.map for each in tokens if each.type == "fence" and each.map and not each.level]
     code = {number for start, end in fences for number in range(start, end)}
-    pattern = r"(?<!`)(`[\w <>~!\[\]().,:;=+*/&|'\"{}-]*`)(?!`)|\\?([<~])|(!)(?=\[)"
-    return [line if number in code else re.sub(pattern, _entity, line) for number, line in enumerate(lines)]
+    return [line if number in code else _escaped(line) for number, line in enumerate(lines)]
 
 
-def _entity(found: re.Match[str]) -> str:
-    # A code span stays as it is only if it holds nothing that would be a tag or a picture outside one.
-    if found[1] and not re.search(r"<[A-Za-z/!?]|!\[", found[1]):
-        return found[1]
-    return re.sub(r"\\?([<~!])", lambda mark: f"&#{ord(mark[1])};".replace("&#60;", "&lt;"), found[0])
+def _escaped(line: str) -> str:
+    # A backtick in a link's address would change which of the others pair up.
+    kept = r"\\." if "](" in line else r"\\.|`[^`|]+`(?!`)"
+    return re.sub(rf"({kept})|[`<~]|(?<=!)\[|(?<=\]):", lambda found: found[1] or "\\" + found[0], line)
 
 
 def _literal(text: str) -> str:
