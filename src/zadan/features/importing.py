@@ -125,7 +125,10 @@ class _Import:
         """Find the room that this chat went to before, or else a name that no other chat has."""
         words = "".join(letter if letter.isprintable() else " " for letter in transcript.name[:1000]).split()
         stem = " ".join(words)[:MAX_NAME_LENGTH].strip() or "imported"
-        numbered = (f"{stem[: MAX_NAME_LENGTH - 8]}-{number}" for number in itertools.count(2))
+        # Thousands of chats may be called "New chat", and each would try all the numbers before its own.
+        mark = importing.Fingerprints().of(first)[:6] if first else "0"
+        suffixes = itertools.chain("23456789", [mark], (f"{mark}-{each}" for each in itertools.count(2)))
+        numbered = (f"{stem[: MAX_NAME_LENGTH - 16]}-{suffix}" for suffix in suffixes)
 
         def fits(name: str) -> bool:
             room = rooms.find(self.sql, OWNER, name)

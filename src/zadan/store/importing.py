@@ -3,15 +3,18 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
 from zadan.store import exporting, index, rooms, tree
 from zadan.store.database import Sql
 from zadan.store.rooms import Snapshot
-from zadan.values.messages import Message
+from zadan.values.errors import InvalidInput
+from zadan.values.messages import Audience, Message
 from zadan.values.transcript import UNDATED, Entry
+
+MAX_AUDIENCES = 2000  # Every read of a room goes through all of them.
 
 _BATCH = 1000
 _BATCH_BYTES = 8_000_000
@@ -75,11 +78,18 @@ class Graft:
         self._fills_gap = False  # A new line stands before one that the room has.
         self._batch: list[tuple[Message, str]] = []
         self._weight = 0
+        self._audiences: set[Audience] = set()
 
     def add(self, entry: Entry, message: Message) -> None:
         """Take in an entry, whose message with the room's own names and ids for people is `message`."""
         key = self._names.of(entry)
-        self._time = self._time if message.at == UNDATED else message.at
+        # An undated line must not pass, in a later import, for a repeat of the dated one before it.
+        self._time = self._time + timedelta(milliseconds=1) if message.at == UNDATED else message.at
+        self._audiences.add(message.audience)
+        if len(self._audiences) > MAX_AUDIENCES:
+            raise InvalidInput(
+                f"The chat has over {MAX_AUDIENCES:,} different audiences. Import it in parts."
+            )
         if number := self._known.get(key):
             self.counts["known"] += entry.current
             self._has_head |= number == self._room.head

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from zadan.formats.casts import checks
-from zadan.values.cast import OWNER, Character
+from zadan.values.cast import OWNER, Character, checked_name
 from zadan.values.errors import InvalidInput
 from zadan.values.room import Practice, Setup
 
@@ -54,6 +54,7 @@ def _character(character: Character, report: Report) -> Character:
     names = [tool for tool in character.tools if isinstance(tool, str)]
     return replace(
         character,
+        id=checked_name(character.id),
         model=None,
         aliases=_kept(tuple(character.aliases), checks.checked_aliases, about) or (),
         color=_kept(character.color, checks.checked_color, about),
