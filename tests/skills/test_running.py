@@ -130,7 +130,26 @@ async def test_bad_calls_are_refused_before_any_model_is_asked(write, skills, pr
     assert not model.requests
 
 
-async def test_a_call_does_not_reach_outside_the_given_folder(write, sent):
+async def test_a_skill_given_alone_can_call_others_of_its_plugin(write):
+    write("Writer/Title", "Name a book.")
+    model = ScriptedModel(["Tides", "Done."])
+
+    await run_skill_async(write("Writer/Story", "Write {{writer.title}}."), model=model)
+
+    assert model.prompts == ["Name a book.", "Write Tides."]
+
+
+async def test_skills_of_one_plugin_that_call_each_other_for_ever_are_refused(write):
+    write("Loop/Pong", "{{Ping}}")
+    model = ScriptedModel()
+
+    with pytest.raises(InvalidInput, match="Ping"):
+        await run_skill_async(write("Loop/Ping", "{{Pong}}"), model=model)
+
+    assert not model.requests
+
+
+async def test_a_call_does_not_reach_another_plugin_unless_its_folder_is_given(write, sent):
     private, skill = write("Mine/Diary", "saffron"), write("Theirs/Ask", "{{Mine.Diary}}")
     (skill.parent / "Mine").symlink_to(private.parent)
     for path in (skill, skill.parent):

@@ -1,4 +1,4 @@
-"""The skills at a path that the user gave. No file outside that path is read, whatever a skill calls."""
+"""The skills at a path that the user gave. Outside it, only a called skill of the same plugin is read."""
 
 import os
 import re
@@ -57,7 +57,19 @@ class Shelf:
         if len(found := near or found) > 1:
             places = " or ".join(str(skill.path.relative_to(self.root)) for skill in found[:5])
             raise InvalidInput(f"{name} could be {places}. Put its plugin's name first: Plugin.Function.")
+        if not found and caller and not self.is_directory:
+            return self._neighbour(wanted)
         return found[0] if found else None
+
+    def _neighbour(self, wanted: str) -> Skill | None:
+        for place in self._listing(self.root.parent).values():
+            if not _answers_to(place, place.name.partition(".")[0], wanted) or place.is_symlink():
+                continue
+            if place.suffix.lower() in YAML or (place / PROMPT).is_file():
+                skill = Shelf(place).choose()
+                self._by_name.setdefault(wanted.rpartition(".")[2], []).append(skill)
+                return skill
+        return None
 
     def raise_if_broken(self, name: str) -> None:
         """Give the real reason why `find` had no such skill, if it is there and could not be read."""
