@@ -82,6 +82,22 @@ async def get_json(server: Server, url: str, headers: Mapping[str, str]) -> Any:
         raise Failure(UNUSABLE, "its answer is not JSON") from None
 
 
+async def post(server: Server, path: str, body: bytes, media_type: str) -> bytes:
+    """Ask for an answer that comes in one piece, and try again after a failure that may pass."""
+    headers, retries = server.headers() | {"Content-Type": media_type}, 0
+    while True:
+        try:
+            async with await _send(server, server.url(path), headers, body) as response:
+                return await _read(response, MAX_BYTES)
+        except _HTTP_ERRORS as error:
+            raise Failure(BROKEN, _cause(error)) from None
+        except Failure as failure:
+            if (wait := _wait_before_retry(failure, retries)) is None:
+                raise
+        retries += 1
+        await asyncio.sleep(wait)
+
+
 async def stream(server: Server, path: str, body: Any, reader: Reader) -> AsyncGenerator[Chunk, None]:
     """Post once, and yield what `reader` makes of the answer, up to its `Finish`."""
     headers = server.headers() | {"Content-Type": "application/json"}

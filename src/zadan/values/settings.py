@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from zadan.values.cast import Person
+from zadan.values.speech import SpeechSettings
 
 
 class _Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -45,4 +46,5 @@ class Settings(_Table, frozen=True):
     tools: dict[str, str] = {}  # A name that casts may use, and its `file.py:function`.
     allow: tuple[str, ...] = ()  # Tools that run without asking.
     search: str | None = None  # "tavily", "brave", or the address of a SearXNG instance.
+    speech: SpeechSettings = field(default_factory=SpeechSettings)
     mcp_servers: dict[str, McpServer] = field(name="mcpServers", default_factory=dict)
