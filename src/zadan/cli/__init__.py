@@ -69,14 +69,15 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    status = _run()
+    status = run(sys.argv[1:])
     gc.freeze()  # Spares the interpreter a last collection on its way out.
     sys.exit(status)
 
 
-def _run() -> int:
+def run(arguments: list[str]) -> int:
+    """Run a command line, and return its exit status."""
     try:
-        status = zadan.main(prog_name="zadan", standalone_mode=False)
+        status = zadan.main(arguments, prog_name="zadan", standalone_mode=False)
         return status if isinstance(status, int) else 0
     except click.ClickException as error:
         error.show(shown := io.StringIO())

@@ -71,7 +71,7 @@ class View:
             case events.TextDelta(text=text):
                 self._write(text)
             case events.TextReplaced(text=text):
-                self._pause("[starting again]")
+                self._mark("[starting again]")
                 self._write(text)
             case events.ToolStarted(name=name, arguments=arguments):
                 self._aside(f"[{self._speaking.author} uses {name} {excerpt(as_json(arguments))}]")
@@ -104,16 +104,24 @@ class View:
         if text:
             self._add_text(text)
 
-    def _pause(self, mark: str = "") -> None:
-        """End the line of a reply in progress. If more of it comes, it gets a new label."""
+    def _mark(self, mark: str) -> None:
+        """Say what became of the text so far."""
         if self._is_writing:
             self._is_writing = False
             self._end_text(mark)
+        else:
+            self.tell(mark)
+
+    def _pause(self) -> None:
+        """End the line of a reply in progress. If more of it comes, it gets a new label."""
+        if self._is_writing:
+            self._is_writing = False
+            self._end_text("")
 
     def _finish(self, message: Message) -> None:
-        if message.text and not self._is_writing and (mark := status_mark(message)):
-            self._aside(mark)
-        self._pause(status_mark(message))
+        if message.text and (mark := status_mark(message)):
+            self._mark(mark)
+        self._pause()
         for source in dict.fromkeys(source for use in message.tools for source in use.sources):
             self._aside(f"[source: {' '.join(source.split())}]")
         self._reply = None
@@ -135,6 +143,9 @@ class JsonView(View):
     """Each finished reply is a line of JSON, and nothing else reaches standard output."""
 
     def _write(self, text: str) -> None:
+        pass
+
+    def _mark(self, mark: str) -> None:
         pass
 
     def _finish(self, message: Message) -> None:

@@ -3,6 +3,7 @@
 import click
 from msgspec.structs import replace
 from prompt_toolkit import PromptSession
+from prompt_toolkit.application import get_app_session
 from prompt_toolkit.formatted_text import FormattedText
 
 from zadan import commands
@@ -32,6 +33,12 @@ class TerminalSession(Session):
         self._last_seen = 0
 
     async def converse(self, room: AsyncRoom) -> str | None:
+        # Raw throughout, or a Ctrl-C that fell between a round and the prompt would end the program.
+        with get_app_session().input.raw_mode():
+            await self._welcome(room)
+            return await super().converse(room)
+
+    async def _welcome(self, room: AsyncRoom) -> None:
         setup = self.view.state.setup
         names = ", ".join(character.name for character in setup.cast.characters)
         self.view.tell(f"{room.name}: {names}", "bold")
@@ -44,7 +51,6 @@ class TerminalSession(Session):
         self._last_seen = 0
         await self._catch_up(room)
         await self._reset_editor(room)
-        return await super().converse(room)
 
     async def read_line(self, room: AsyncRoom) -> str | None:
         self.view.gap()

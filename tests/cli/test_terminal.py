@@ -1,0 +1,146 @@
+"""The chat as a person uses it, in tmux."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import Calls, Hang, Text
+
+pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
+
+PROMPT = r"^User:\s*\Z"
+
+
+class Terminal:
+    def __init__(self):
+        self._name = f"zadan-test-{uuid.uuid4().hex}"
+
+    def tmux(self, *arguments, input=None):
+        command = ["tmux", "-u", "-f", "/dev/null", "-L", self._name, *arguments]
+        return subprocess.run(command, input=input, capture_output=True, encoding="utf-8").stdout
+
+    def open(self, *arguments, columns=80, rows=24):
+        command = shlex.join([sys.executable, "-m", "zadan", "chat", "cafe", *arguments])
+        self.tmux("new", "-d", "-x", str(columns), "-y", str(rows), f"{command}; echo status $?; cat")
+        return self.wait(PROMPT)
+
+    def screen(self, *options):
+        return self.tmux("capture-pane", "-p", "-S", "-2000", *options)
+
+    def wait(self, pattern):
+        deadline = time.monotonic() + 30
+        while not re.search(pattern, screen := self.screen(), re.MULTILINE | re.DOTALL):
+            assert time.monotonic() < deadline, screen
+            time.sleep(0.03)
+        return screen
+
+    def press(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def paste(self, text):
+        self.tmux("load-buffer", "-", input=text)
+        self.tmux("paste-buffer", "-p")
+
+
+@pytest.fixture
+def terminal(server, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    terminal = Terminal()
+    yield terminal
+    terminal.tmux("kill-server")
+
+
+def test_a_paste_waits_as_one_message(terminal, server, stored):
+    text = "/undo\n" + "\n".join("" if number % 7 == 0 else f"line\t{number}" for number in range(199))
+    terminal.open()
+    terminal.paste(text)
+    terminal.wait("198")
+    assert not server.requests
+    terminal.press("Enter")
+    terminal.wait(f"Okay.*{PROMPT}")
+    assert stored("cafe")[0][1] == text
+
+
+def test_a_narrow_terminal_loses_and_doubles_nothing(terminal, server, stored):
+    reply = "".join(
+        f"第{number}話は*とても長いお話で、{'まだ' * (number % 20)}続く*のです🍵。" for number in range(40)
+    )
+    server.script = [Text(*re.findall(".{1,7}", reply), pace=0.001), "Okay."]
+    terminal.open(columns=39, rows=10)
+    terminal.press("John, go", "Enter")
+    shown = terminal.wait(f"第39話.*{PROMPT}").partition("John, go")[2]
+    assert "".join(shown.split()) == f"John:{reply.replace('*', '')}User:"
+
+    terminal.press("John, 안녕하세요\u1112\u1161\u11ab👍🏽", *["BSpace"] * 5, "Enter")
+    terminal.wait(f"Okay.*{PROMPT}")
+    assert stored("cafe")[2][1] == "John, 안녕"
+
+
+def test_ctrl_c_stops_the_round_and_returns_the_prompt(terminal, server, stored):
+    server.script = [Hang("Let me think ", "about it "), "Okay."]
+    terminal.open("--cast", "advisers")
+    terminal.press("Everyone, should I go?", "Enter")
+    terminal.wait("Let me think")
+    terminal.press("C-c", "C-c")
+    terminal.wait(rf"\[interrupted\].*{PROMPT}")
+    assert [status for _, _, status in stored("cafe")] == ["complete", "interrupted"]
+    assert len(server.requests) == 1
+    terminal.press("C-d")
+    terminal.wait("status 0")
+
+
+def test_resuming_shows_the_last_lines_in_colour_and_recalls_whispers_as_whispers(terminal, zadan):
+    zadan("say", "cafe", "saffron", "--whisper", "Emily")
+    assert "User (whisper to Emily): saffron" in terminal.open()
+    assert re.search(r"\x1b\[[\d;]*35m(\x1b\[\d+m)*Emily \(whisper\)", terminal.screen("-e"))
+    terminal.press("Up")
+    terminal.wait("User: /whisper Emily: saffron")
+    terminal.press("C-c", "/forget 1", "Enter")
+    terminal.wait(f"erased.*{PROMPT}")
+
+    zadan("say", "cafe", "John, from elsewhere")
+    terminal.press("Up", "/mu")
+    terminal.wait("Rest a character")
+    terminal.press("Tab", " e")
+    terminal.wait(r"User: /mute e\n +Emily")
+    terminal.press("Tab")
+    terminal.wait("User: /mute Emily")
+    terminal.press("Enter")
+    terminal.wait("another window.*from elsewhere.*Emily listens")
+
+
+def test_no_color_is_honoured(terminal, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    terminal.open()
+    terminal.press("John, hi", "Enter")
+    terminal.wait(f"Okay.*{PROMPT}")
+    assert not re.search(r"\x1b\[(\d+;)*(3[0-8]|9[0-7])[;m]", terminal.screen("-e"))
+    terminal.press("exit", "Enter")
+    terminal.wait("status 0")
+
+
+def test_only_an_answer_to_the_question_is_consent(terminal, server):
+    calendar = Path("my.ics")
+    calendar.write_text("BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:x\nEND:VCALENDAR\n")
+    booking = Calls(("add_event", {"title": "Tea", "when": "tomorrow 15:00"}))
+    server.script = [first := Hang("Hm, well, ", "then "), booking, booking, "Booked."]
+    terminal.open("--calendar", "my.ics")
+    terminal.press("Everyone, book it", "Enter")
+    terminal.wait("Hm, well")
+    terminal.press("always", "Enter")
+    time.sleep(0.2)  # Keys that are held show nothing to wait for.
+    first.release()
+    terminal.wait(r'title: "Tea".*Allow it\?[^\n]*\s*\Z')
+    terminal.press("C-c")
+    terminal.wait(r"User: always.*Allow it\?[^\n]*\s*\Z")
+    assert "Tea" not in calendar.read_text()
+    terminal.press("o", "Enter")
+    terminal.wait("Booked")
+    assert calendar.read_text().count("SUMMARY:Tea") == 1
