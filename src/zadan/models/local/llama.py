@@ -43,6 +43,8 @@ class Llama:
         Path(self._socket).unlink(missing_ok=True)
         self._server = xllamacpp.Server(self._params)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)  # llama.cpp's handler would leave us alive and deaf.
+        # Wait until the server takes work: unloading it any earlier hangs for ever.
+        self._post("/slots/0?action=erase", {})
 
     def render(self, messages: list[dict[str, str]], prefill: str) -> str:
         if sum(len(message["content"]) for message in messages) > self.window * _MOST_CHARACTERS_A_TOKEN:
