@@ -118,6 +118,7 @@ async def test_a_doubtful_time_stops_the_import_and_leaves_nothing(here, at):
         lambda lines: "\ufeff" + "\r\n\r\n".join(map(json.dumps, lines)),
         lambda lines: "\r".join(map(json.dumps, lines)),
         lambda lines: json.dumps(lines),
+        lambda lines: [json.dumps(each)[:-1] + ",}" for each in lines],
         lambda lines: json.dumps(lines, indent=2),
         lambda lines: "\n".join(json.dumps(each, indent=2) for each in lines),
         lambda lines: [{key.title(): value for key, value in each.items()} for each in lines],

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from zadan.formats.markdown import MAX_LENGTH, to_html
 
 TAGS = "p br em strong a code pre blockquote ul ol li hr table thead tbody tr th td h1 h2 h3 h4 h5 h6"
-PIECES = '* ** _ ` ``` [ ] ( ) ![ ]( < > | : - # \\ & " ~ 「 あ a <script> javascript:x http://a.b'.split()
+PIECES = '* ** _ ` ``` [ ] ( ) ![ ]( < > | : - # \\ & " ~ 「 あ a <script> javascript:x http://a.b'
 
 
 class Page(HTMLParser):
@@ -82,7 +82,7 @@ def test_a_wide_table_of_short_rows_does_not_swell():
     assert len(to_html(text)) < 5 * len(text)
 
 
-@given(st.lists(st.sampled_from([*PIECES, " ", "\n"]), max_size=40).map("".join))
+@given(st.lists(st.sampled_from([*PIECES.split(), " ", "\n"]), max_size=40).map("".join))
 def test_no_text_makes_anything_but_plain_markup(text):
     for tag, attrs in Page(to_html(text)).tags:
         assert tag in TAGS.split()

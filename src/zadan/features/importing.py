@@ -159,7 +159,7 @@ class _Import:
         rooms.save_setup(self.sql, room, replace(room.setup, cast=speakers.cast(self.stand_in)))
         if speakers.person is None:
             self.source.note(
-                "Every speaker became a character. If one of them is you, import with --me NAME."
+                "Every speaker became a character. If one is you, remove the room and import with --me NAME."
             )
 
     def _extend(self, room: Snapshot, entries: Iterable[Entry], name: str, is_new: bool) -> None:

@@ -40,7 +40,8 @@ async def export_to(file: IO[bytes], room: AsyncRoom, format: str, *, private: b
     write, state = _writer(format), await room.state()
 
     def copy(sql: Sql, here: Snapshot) -> None:
-        file.writelines(map(str.encode, write(_outgoing(sql, here, room.name, state.zone, format, private))))
+        for piece in write(_outgoing(sql, here, room.name, state.zone, format, private)):
+            file.write(piece.encode())
 
     await state.inspect(copy)
 

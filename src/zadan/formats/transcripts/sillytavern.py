@@ -78,7 +78,7 @@ class Log:
         texts, details = fields.items(record.get("swipes")), fields.items(record.get("swipe_info"))
         texts = [_text(each or "") for each in texts]
         chosen = record.get("swipe_id")
-        if shown.text in texts and (chosen, shown.text) not in enumerate(texts):
+        if shown.text in texts and (chosen, shown.text) not in list(enumerate(texts)):
             chosen = texts.index(shown.text)
         swipes = []
         for index, text in enumerate(texts):

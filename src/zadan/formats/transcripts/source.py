@@ -6,11 +6,13 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 from zadan.formats.cards.containers import stays_inside
 from zadan.formats.files import MEGABYTE
+from zadan.formats.json_text import parse_json
 from zadan.values.errors import InvalidInput
 from zadan.values.transcript import Skipped
 
@@ -128,7 +130,7 @@ class Source:
                 raise InvalidInput(f"{self.name} has over {MAX_LINES:,} lines. Import it in parts.")
             if line := line.lstrip("\ufeff").strip().removesuffix(","):
                 try:
-                    yield number, _decoder.decode(line.encode().decode())
+                    yield number, _decode(line)
                 except ValueError as error:
                     self.skip(number, _cause(error))
 
@@ -168,6 +170,16 @@ class Source:
                 f"{self.name}, line {line}: this record is damaged, or over the limit of "
                 f"{MAX_RECORD_SIZE // MEGABYTE} MB or {MAX_RECORD_VALUES:,} values. Mend or remove it."
             )
+
+
+def _decode(line: str) -> Any:
+    line.encode()  # Bytes that were not UTF-8 fail here.
+    try:
+        return _decoder.decode(line)
+    except ValueError:
+        with suppress(InvalidInput):
+            return parse_json(line, "")  # It forgives a typed line its trailing comma.
+        raise
 
 
 def _cause(error: ValueError) -> str:
