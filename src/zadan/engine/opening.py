@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from zadan.engine.hub import Hub
-from zadan.engine.options import CastSource, Location, RoomOptions
+from zadan.engine.options import CastSource, Location, PracticeOptions, RoomOptions
 from zadan.engine.state import RoomState, zone_named
 from zadan.models import default_model, open_model
 from zadan.settings import load_settings
@@ -56,6 +56,21 @@ def with_cast(setup: Setup, cast: Cast) -> Setup:
     return replace(setup, cast=replace(cast, characters=characters), agreed=agreed)
 
 
+def with_practice(setup: Setup, before: Cast | None, options: PracticeOptions, settings: Settings) -> Setup:
+    """Take up what `options` say about practice, and whatever the cast says that `before` did not."""
+    cast, wanted = setup.cast, PracticeOptions()
+    if cast.practice and cast.practice != (before and before.practice):
+        wanted["practice"] = cast.practice
+    if cast.level and cast.level != (before and before.level) and setup.practice:
+        wanted["level"] = cast.level
+    given = {name: value for name in PracticeOptions.__annotations__ if (value := options.get(name))}
+    if not (wanted or given):
+        return setup
+    from zadan.engine.practice.choosing import chosen
+
+    return replace(setup, practice=chosen(setup, wanted | given, settings))  # type: ignore[arg-type]
+
+
 def checked(setup: Setup) -> Setup:
     """Refuse a setup that would leave a room unable to answer."""
     cast = setup.cast
@@ -96,20 +111,30 @@ def _load_cast(files: Sequence[str], settings: Settings, notes: list[str]) -> Ca
 def _find_or_create(
     sql: Sql, name: str, given: Cast | list[Character] | None, options: RoomOptions, settings: Settings
 ) -> Snapshot:
+    created = None
     if options.get("create", True) and rooms.find(sql, OWNER, name) is None:
         if isinstance(given, list):
             cast = Cast(given, user=settings.user or Person())
         else:
-            cast = given or _load_cast([], settings, [])
+            cast = given or _load_cast(_default_cast(options), settings, [])
         cast = replace(cast, characters=[rooms.storable(character) for character in cast.characters])
         if created := rooms.create(sql, OWNER, name, Setup(cast=cast)):
             tree.greet(sql, created)
     room = rooms.load(sql, rooms.existing(sql, OWNER, name))
     setup = checked(_with_options(_with_given(room.setup, given), options, settings))
+    setup = with_practice(setup, None if created else room.setup.cast, options, settings)
     if setup == room.setup:
         return room
     rooms.save_setup(sql, rooms.lock(sql, room.id, room), setup)
     return rooms.load(sql, room.id)
+
+
+def _default_cast(options: RoomOptions) -> list[str]:
+    if not (language := options.get("practice")):
+        return []
+    from zadan.engine.practice.choosing import cast_for
+
+    return cast_for(language)
 
 
 def _with_given(setup: Setup, given: Cast | list[Character] | None) -> Setup:

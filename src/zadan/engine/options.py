@@ -14,10 +14,18 @@ Location = str | os.PathLike[str]
 CastSource = Cast | Character | Location | Sequence[Character] | Sequence[Location]
 
 
-class RoomOptions(TypedDict, total=False):
+class PracticeOptions(TypedDict, total=False):
+    practice: str | None  # The language to practise, by name or code, or "off".
+    level: str | None
+    native: str | None  # The person's own language.
+    scene: str | None  # A built-in scene's name, or "off".
+    coach_model: str | None  # Or "off", for no corrections.
+
+
+class RoomOptions(PracticeOptions, total=False):
     """What is left out, or None, comes from the room, and then from the environment and the settings."""
 
-    # The room remembers these.
+    # The room remembers these, and those for practice.
     model: str | Model | None
     context: int | None  # Caps the prompt, in tokens.
     memory: str | None

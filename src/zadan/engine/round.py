@@ -25,6 +25,7 @@ class Round:
         self.state, self.lease = state, lease
         self.replies: list[Message] = []
         self.crowded: list[Character] = []
+        self.answered: Message | None = None
         self._equipment = equipment
         self._failures: list[tuple[Character, ModelError]] = []
 
@@ -34,6 +35,7 @@ class Round:
         self.state.publish(MessageAdded(line))
 
     async def answer(self, line: Message) -> None:
+        self.answered = line
         whisper = line if line.whisper else None
         await self.talk(await casting.first_speakers(self.state, line), line, whisper)
 

@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from zadan.engine.equipment import Equipment
 from zadan.engine.hub import Listener
@@ -13,6 +15,9 @@ from zadan.engine.state import RoomState
 from zadan.values.errors import ZadanError
 from zadan.values.events import RoundFinished
 from zadan.values.messages import Message
+
+if TYPE_CHECKING:
+    from zadan.engine.practice.coach import Coach
 
 Opening = Callable[[Round], Awaitable[None]]
 """What a round does once it has the room: add a line and answer it, say, or redo a reply."""
@@ -57,6 +62,12 @@ class Rounds:
     def is_busy(self) -> bool:
         return bool(self._started)
 
+    @cached_property
+    def coach(self) -> "Coach":
+        from zadan.engine.practice.coach import Coach
+
+        return Coach(self.state)
+
     def start(self, opening: Opening, listener: Listener | None = None) -> Playing:
         """Queue a round. `listener` hears the room's events only while it is this round's turn."""
         playing = Playing()
@@ -75,12 +86,13 @@ class Rounds:
             playing.stop()
         await asyncio.gather(*self._started, return_exceptions=True)
         try:
-            await self.summaries.settle(patience)
+            coaching = [self.coach.settle(patience)] if "coach" in vars(self) else []
+            await asyncio.gather(self.summaries.settle(patience), *coaching)
         finally:
             await self.equipment.close()
 
     async def _play(self, playing: Playing, opening: Opening, listener: Listener | None) -> None:
-        state, problem = self.state, None
+        state, problem, this = self.state, None, None
         async with state.turn:
             with state.hub.listening(listener) if listener else nullcontext():
                 try:
@@ -94,3 +106,5 @@ class Rounds:
                     raise
                 finally:
                     state.publish(RoundFinished(tuple(playing.replies), problem))
+                    if this and this.answered and state.setup.practice:
+                        self.coach.hear(this.answered, state.setup.practice)

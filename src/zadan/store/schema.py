@@ -58,7 +58,7 @@ CREATE TABLE messages (
 );
 CREATE UNIQUE INDEX messages_on_branch ON messages (room, position) WHERE position IS NOT NULL;
 CREATE INDEX messages_off_branch ON messages (room, parent) WHERE position IS NULL;
-CREATE INDEX messages_by_time ON messages (room, at);
+CREATE INDEX messages_by_time ON messages (room, at, id);
 CREATE UNIQUE INDEX messages_by_key ON messages (room, request_key) WHERE request_key IS NOT NULL;
 
 CREATE TABLE terms (
@@ -82,7 +82,64 @@ CREATE TABLE steps (
 );
 """
 
-MIGRATIONS = (_ROOMS_AND_MESSAGES,)
+# Whatever holds a message's words refers to that message, and so is erased with it.
+_PRACTICE = """
+CREATE TABLE practised (                         -- A learner's lines in the language that they practise.
+    room BIGINT NOT NULL,
+    message BIGINT NOT NULL,
+    person TEXT NOT NULL,
+    language TEXT NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
+    mistake TEXT,
+    correction TEXT,
+    PRIMARY KEY (room, message),
+    FOREIGN KEY (room, message) REFERENCES messages ON DELETE CASCADE
+);
+CREATE INDEX practised_by_person ON practised (person, at);
+
+CREATE TABLE help (
+    room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+    person TEXT NOT NULL,
+    question TEXT NOT NULL,                      -- A digest.
+    message BIGINT,
+    answer TEXT NOT NULL,
+    PRIMARY KEY (room, person, question),
+    FOREIGN KEY (room, message) REFERENCES messages ON DELETE CASCADE
+);
+CREATE INDEX help_by_message ON help (room, message);
+
+CREATE TABLE cards (
+    id {serial},
+    person TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    language TEXT NOT NULL,
+    front TEXT NOT NULL,
+    back TEXT NOT NULL,
+    reading TEXT NOT NULL,
+    room BIGINT,                                 -- A correction's line. A word outlives its line.
+    message BIGINT,
+    whispered INTEGER NOT NULL,
+    saved DOUBLE PRECISION NOT NULL,
+    learned DOUBLE PRECISION,
+    due DOUBLE PRECISION NOT NULL,
+    schedule TEXT,                               -- The scheduler's own state, from the first review on.
+    UNIQUE (person, kind, language, front),
+    FOREIGN KEY (room, message) REFERENCES messages ON DELETE CASCADE
+);
+CREATE INDEX cards_by_due ON cards (person, due);
+CREATE INDEX cards_by_message ON cards (room, message);
+
+CREATE TABLE card_notes (
+    card BIGINT PRIMARY KEY REFERENCES cards ON DELETE CASCADE,
+    room BIGINT NOT NULL,
+    message BIGINT NOT NULL,
+    note TEXT NOT NULL,
+    FOREIGN KEY (room, message) REFERENCES messages ON DELETE CASCADE
+);
+CREATE INDEX card_notes_by_message ON card_notes (room, message);
+"""
+
+MIGRATIONS = (_ROOMS_AND_MESSAGES, _PRACTICE)
 
 
 def is_current(sql: Sql) -> bool:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from zadan.values.corrections import Correction
 from zadan.values.messages import Message, ToolUse
 
 
@@ -68,6 +69,12 @@ class MessageAdded(_Event, frozen=True):
     message: Message
 
 
+class LineCorrected(_Event, frozen=True):
+    """The coach found a mistake in the person's line. This comes after that line's round has finished."""
+
+    correction: Correction
+
+
 class RoomChanged(_Event, frozen=True):
     """The branch, the cast or the settings changed, so a face should read the room again."""
 
@@ -95,6 +102,7 @@ Event = (
     | ToolFinished
     | MessageFinished
     | MessageAdded
+    | LineCorrected
     | RoomChanged
     | Notice
     | RoundFinished

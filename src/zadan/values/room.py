@@ -16,6 +16,25 @@ class Note(Struct, frozen=True):
     audience: Audience = None
 
 
+class Scene(Struct, frozen=True, kw_only=True):
+    """A situation to act out, written in the language that is practised."""
+
+    name: str
+    title: str
+    setting: str
+    goals: tuple[str, ...]
+
+
+class Practice(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The language that the person is learning here. Languages are codes, such as "ja"."""
+
+    language: str
+    level: str  # "A1" to "C2".
+    native: str  # The language of explanations.
+    scene: Scene | None = None
+    coach: str | None = None  # The coach's own model, or "off".
+
+
 class Setup(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cast: Cast
     model: str | None = None
@@ -31,6 +50,7 @@ class Setup(Struct, frozen=True, kw_only=True, omit_defaults=True):
     away: frozenset[str] = frozenset()  # They neither listen nor speak.
     roaming: frozenset[str] = frozenset()  # They remember the person's other rooms.
     notes: tuple[Note, ...] = ()
+    practice: Practice | None = None
     windows: dict[str, int] = {}  # By model: the context that its refusals have shown it to have.
 
     @property

@@ -1,0 +1,93 @@
+"""The names of languages and levels, as people write them."""
+
+import re
+
+from zadan.values.cast import fold
+from zadan.values.errors import InvalidInput
+
+_LATIN, _HAN = "A-Za-zÀ-ɏḀ-ỿ", "一-鿿々"
+_SCRIPTS = {
+    "ja": f"ぁ-ヿ{_HAN}",
+    "ko": "가-힣",
+    "zh yue": _HAN,
+    "ru uk bg mn": "Ѐ-ӿ",
+    "ar fa ur": "\u0600-\u06ff",
+    "hi ne": "\u0900-\u097f",
+    "bn": "\u0980-\u09ff",
+    "ta": "\u0b80-\u0bff",
+    "th": "\u0e00-\u0e7f",
+    "he": "\u0590-\u05ff",
+    "el": "\u0370-\u03ff",
+}
+# Each is a code, the English name, and other names.
+_LANGUAGES = """
+en English 英語 영어, ja Japanese 日本語 일본어 jp, ko Korean 韓国語 한국어 kr,
+zh Chinese Mandarin 中文 中国語 중국어, yue Cantonese 粵語, es Spanish español スペイン語 스페인어,
+fr French français フランス語 프랑스어, de German Deutsch ドイツ語 독일어, it Italian italiano,
+pt Portuguese português, ru Russian русский, uk Ukrainian українська, bg Bulgarian, pl Polish polski,
+cs Czech čeština, sk Slovak, sl Slovenian, hr Croatian, ro Romanian, hu Hungarian magyar, el Greek ελληνικά,
+nl Dutch Nederlands, sv Swedish svenska, no Norwegian norsk nb, da Danish dansk, fi Finnish suomi,
+is Icelandic, et Estonian, lv Latvian, lt Lithuanian, ga Irish, cy Welsh, ca Catalan, eu Basque, la Latin,
+eo Esperanto, tr Turkish Türkçe, ar Arabic العربية, he Hebrew עברית, fa Persian Farsi, ur Urdu,
+hi Hindi हिन्दी, ne Nepali, bn Bengali, ta Tamil, th Thai ไทย, vi Vietnamese, id Indonesian, ms Malay,
+tl Tagalog Filipino fil, mn Mongolian, sw Swahili, af Afrikaans
+"""
+_NAMES = {code: names for code, *names in map(str.split, _LANGUAGES.split(","))}
+_CODES = {fold(name): code for code, names in _NAMES.items() for name in (code, *names)}
+
+LEVELS = {
+    "A1": "n5 topik1 topiki beginner 初級 入門 초급 입문",
+    "A2": "n4 topik2 elementary",
+    "B1": "n3 topik3 topikii intermediate 中級 중급",
+    "B2": "n2 topik4 upperintermediate",
+    "C1": "n1 topik5 advanced 上級 고급",
+    "C2": "topik6 proficient",
+}
+DEFAULT_LEVEL = "A2"
+
+
+def find_language(name: str) -> str | None:
+    """Give the code for a name, a code, or a locale such as "ja_JP.UTF-8"."""
+    return _CODES.get(re.split(r"[-_.]", fold(name))[0])
+
+
+def language_code(name: str) -> str:
+    if code := find_language(name):
+        return code
+    raise InvalidInput(
+        f"{name[:40]!r} is not a language that zadan knows. "
+        f"Give a name such as Japanese, or one of these codes: {', '.join(sorted(_NAMES))}."
+    )
+
+
+def name_of(code: str) -> str:
+    return _NAMES[code][0]
+
+
+def cefr_level(name: str) -> str:
+    wanted = re.sub(r"jlpt|cefr|level|[\s_-]|(?<=\d)[급級]", "", fold(name))
+    for level, others in LEVELS.items():
+        if wanted in (level.lower(), *others.split()):
+            return level
+    raise InvalidInput(
+        f"{name[:40]!r} is not a level. Use A1 to C2, N5 to N1, TOPIK1 to TOPIK6, "
+        "or beginner, intermediate or advanced."
+    )
+
+
+def script_of(code: str) -> str:
+    """Give the letters that a language is written in, as the inside of a character class."""
+    return next((letters for codes, letters in _SCRIPTS.items() if code in codes.split()), _LATIN)
+
+
+def is_written_in(text: str, code: str) -> bool:
+    """Tell whether most of `text` is in the language's script. Quoted words and names may be in another."""
+    script = script_of(code)
+    own = _weight(" ".join(re.findall(f"[{script}]+", text)))
+    return own > 0 and own >= _weight(re.sub(rf"[{script}\W\d_]+", " ", text))
+
+
+def _weight(words: str) -> float:
+    """Count words, taking two or three characters for one in the scripts that are written densely."""
+    dense = f"[ぁ-ヿ{_HAN}가-힣]"
+    return len(re.findall(dense, words)) / 2.5 + len(re.sub(dense, " ", words).split())
