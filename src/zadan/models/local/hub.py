@@ -97,9 +97,7 @@ class Repository:
             )
         if status:
             return ModelError(f"Hugging Face failed to send {self.name} ({status}). Try again later.")
-        return ModelError(
-            f"Can't reach Hugging Face to download {self.name}. Check the network, or use a GGUF file."
-        )
+        return ModelError(f"Can't reach Hugging Face to download {self.name}. Check the network.")
 
 
 def list_folder(folder: Path) -> dict[str, int]:

@@ -7,6 +7,7 @@ import secrets
 import signal
 import socket
 import sys
+import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -41,7 +42,11 @@ class Llama:
         """Start with empty caches. There is no other way to clear the prompts that are parked in RAM."""
         self._server: Any = None
         Path(self._socket).unlink(missing_ok=True)
-        self._server = xllamacpp.Server(self._params)
+        try:
+            self._server = xllamacpp.Server(self._params)
+        except RuntimeError as error:
+            time.sleep(0.2)  # The true cause is in llama.cpp's log, which another thread writes.
+            raise RuntimeError("error loading model: it is damaged, unsupported or too large") from error
         signal.signal(signal.SIGTERM, signal.SIG_DFL)  # llama.cpp's handler would leave us alive and deaf.
         # Wait until the server takes work: unloading it any earlier hangs for ever.
         self._post("/slots/0?action=erase", {})
