@@ -17,7 +17,8 @@ class SpeechSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 class Utterance(Struct, frozen=True, kw_only=True):
     """One sentence, as a character says it aloud."""
 
-    character: str
     text: str
     language: str
     voice: str | None  # None where only a browser has a voice for it.
+    seat: int  # The speaker's place in the cast, by which a browser deals out its own voices.
+    wanted: str | None  # The voice that the cast names, which a browser may have.
