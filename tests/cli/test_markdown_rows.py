@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from zadan.cli.terminal.inline import text_of
 from zadan.cli.terminal.markdown import Markdown
 from zadan.cli.terminal.wrapping import width_of
 
@@ -33,10 +34,6 @@ texts = st.lists(st.sampled_from(BITS), max_size=60)
 def rows_of(pieces, width=38):
     markdown = Markdown(width)
     return [row for piece in pieces for row in markdown.feed(piece)] + markdown.finish()
-
-
-def text_of(row):
-    return "".join(character for _, character in row)
 
 
 def marked(text):

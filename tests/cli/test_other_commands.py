@@ -126,7 +126,8 @@ def test_doctor_finds_a_wrong_model_and_a_stopped_server(zadan, server):
 
 def test_progress_in_a_log_takes_few_lines(capsys):
     notices = Notices()
+    notices(Notice("Downloading (1 GB)"))
     for done in range(1001):
         notices(Notice("Downloading", "progress", done * 10**6, 10**9))
     lines = capsys.readouterr().err.splitlines()
-    assert (len(lines), lines[0], lines[-1]) == (11, "Downloading", "100% of 1,000 MB")
+    assert (len(lines), lines[0], lines[-1]) == (11, "Downloading (1 GB)", "100% of 1,000 MB")

@@ -10,9 +10,18 @@ from zadan.cli.view import JsonView, best_view
 from zadan.engine import openings
 
 
+def _text(ctx: click.Context, param: click.Parameter, text: str) -> str:
+    if ctx.resilient_parsing:
+        return text
+    if text == "-":
+        return read_input().removesuffix("\n")
+    # In an ASCII locale, Python hands over other bytes undecoded.
+    return input_text(text.encode(errors="surrogateescape"), "TEXT")
+
+
 @click.command()
 @click.argument("name", metavar="ROOM", type=ROOM)
-@click.argument("text")
+@click.argument("text", callback=_text)
 @click.option("--whisper", metavar="NAME", help="Only this character hears it.")
 @click.option("--json", "as_json", is_flag=True, help="Print each finished reply as a line of JSON.")
 @picture_option
@@ -25,10 +34,6 @@ async def say(
 
     If TEXT is -, it is read from standard input.
     """
-    if text == "-":
-        text = read_input().removesuffix("\n")
-    else:
-        text = input_text(text.encode(errors="surrogateescape"), "TEXT")
     opening = openings.saying(text, to=whisper, pictures=await read_pictures(pictures))
     view = JsonView() if as_json else best_view()
     options["debug"] = options["debug"] and view.debug

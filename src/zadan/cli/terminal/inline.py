@@ -1,6 +1,7 @@
 """Emphasis and code within a line. Whatever is not clearly one of them stays as it was typed."""
 
 import re
+from collections.abc import Iterable
 
 Cells = list[tuple[str, str]]
 """Characters, each after its style."""
@@ -20,6 +21,10 @@ _SPANS = {
 
 def cells(text: str, style: str) -> Cells:
     return [(style, character) for character in text]
+
+
+def text_of(row: Iterable[tuple[str, str]]) -> str:
+    return "".join(character for _, character in row)
 
 
 def styled(text: str, style: str, start: int = 0, *, final: bool = True) -> tuple[Cells, int]:

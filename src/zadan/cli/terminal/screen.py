@@ -8,7 +8,7 @@ from prompt_toolkit.output import Output
 from prompt_toolkit.styles import Attrs, Style
 
 from zadan.cli.common import printable
-from zadan.cli.terminal.inline import Cells
+from zadan.cli.terminal.inline import Cells, text_of
 
 
 class Screen:
@@ -51,7 +51,7 @@ class Screen:
     def _write(self, row: Cells) -> None:
         for style, group in itertools.groupby(row, key=lambda cell: cell[0]):
             self._output.set_attributes(_attributes(style), self._output.get_default_color_depth())
-            self._output.write(printable("".join(character for _, character in group)))
+            self._output.write(printable(text_of(group)))
         self._output.reset_attributes()
 
 

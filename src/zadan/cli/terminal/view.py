@@ -11,8 +11,9 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app_or_none, get_app_session, run_in_terminal
 
 from zadan.cli.common import as_json, is_terminal, printable
+from zadan.cli.notices import Notices
 from zadan.cli.terminal.colors import colors
-from zadan.cli.terminal.inline import Cells, cells
+from zadan.cli.terminal.inline import Cells, cells, text_of
 from zadan.cli.terminal.keyboard import held_keys
 from zadan.cli.terminal.markdown import FAINT, Markdown
 from zadan.cli.terminal.screen import Screen
@@ -42,6 +43,7 @@ class TerminalView(View):
         self._has_keyboard = is_terminal(sys.stdin)
         self._questions = asyncio.Queue[ConsentRequested]()
         self._needs_gap = False
+        self._notices = Notices(self._folded)
 
     @asynccontextmanager
     async def showing(self, room: AsyncRoom) -> AsyncIterator[None]:
@@ -93,6 +95,9 @@ class TerminalView(View):
         self._pause()
         self._screen.draw()
         self._notices(notice)
+
+    def _folded(self, text: str) -> str:
+        return "\n".join(map(text_of, plain_rows(printable(text), "", self._screen.width)))
 
     def _aside(self, text: str) -> None:
         self._pause()

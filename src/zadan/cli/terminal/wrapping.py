@@ -4,7 +4,7 @@ import re
 
 from prompt_toolkit.utils import get_cwidth
 
-from zadan.cli.terminal.inline import Cells, cells
+from zadan.cli.terminal.inline import Cells, cells, text_of
 
 _WIDE = "\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _NO_BREAK_BEFORE = "、。，．！？：；）」』】〉》ー〜…々ぁぃぅぇぉっゃゅょァィゥェォッャュョ\u3099\u309a,.!?)"
@@ -16,7 +16,7 @@ _LEAD = re.compile(r"[ -~]{0,24}?  +")
 def wrapped(line: Cells, first_width: int, width: int) -> list[Cells]:
     """Leave a word that is wider than a row, such as an address, whole. The terminal folds it."""
     rows, start, left = [], 0, first_width
-    for unit in _UNIT.finditer("".join(character for _, character in line)):
+    for unit in _UNIT.finditer(text_of(line)):
         size = sum(map(get_cwidth, unit[0]))
         if size > left and unit.start() > start and unit[0][0] != " ":
             rows.append(_without_end_spaces(line[start : unit.start()]))
