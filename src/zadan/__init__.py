@@ -1,18 +1,6 @@
 """zadan: a group chat with AI characters who know each other, answer each other, remember and use tools."""
 
-import importlib
-from typing import TYPE_CHECKING
+import lazy_loader
 
-if TYPE_CHECKING:
-    from zadan.public import *  # noqa: F403
-else:
-
-    def __getattr__(name: str) -> object:
-        # On first use, so that the command line pays only for what a command needs.
-        public = importlib.import_module("zadan.public")
-        if name == "__all__" or name in public.__all__:
-            return getattr(public, name)
-        raise AttributeError(f"module 'zadan' has no attribute {name!r}")
-
-    def __dir__() -> list[str]:
-        return list(__getattr__("__all__"))
+# The names are in __init__.pyi. A program pays at start-up only for those that it uses.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,11 +1,12 @@
-"""Everything that `from zadan import …` offers."""
+# Everything that `from zadan import …` offers. Each name is imported on first use.
 
-from zadan.blocking import Room, run_skill
-from zadan.decisions.addressees import addressees
-from zadan.engine.room import AsyncRoom
-from zadan.features.branches import alternatives, fork, recent, start_afresh, switch
-from zadan.features.library import list_rooms, open_database, remove_room, search
-from zadan.features.memory import (
+from .blocking.room import Room
+from .blocking.skills import run_skill
+from .decisions.addressees import addressees
+from .engine.room import AsyncRoom
+from .features.branches import alternatives, fork, recent, start_afresh, switch
+from .features.library import list_rooms, open_database, remove_room, search
+from .features.memory import (
     correct_summary,
     notes,
     remember,
@@ -15,13 +16,14 @@ from zadan.features.memory import (
     unpin,
     usage,
 )
-from zadan.features.presence import go_on, join, leave, mute, recast, setup_of, use_model
-from zadan.features.skills import run_skill_async, skill_tool
-from zadan.features.transfer import export
-from zadan.tools import tool
-from zadan.values.cast import Cast, Character, Person
-from zadan.values.errors import InvalidInput, ModelError, NotFound, StoreError, ToolError, ZadanError
-from zadan.values.events import (
+from .features.presence import go_on, join, leave, mute, recast, setup_of, use_model
+from .features.skills import run_skill_async, skill_tool
+from .features.transfer import export, import_file
+from .features.voice import speak, transcribe
+from .tools import tool
+from .values.cast import Cast, Character, Person
+from .values.errors import InvalidInput, ModelError, NotFound, StoreError, ToolError, ZadanError
+from .values.events import (
     ConsentRequested,
     Event,
     LineCorrected,
@@ -36,8 +38,8 @@ from zadan.values.events import (
     ToolFinished,
     ToolStarted,
 )
-from zadan.values.messages import Message, Picture, ToolUse, Usage
-from zadan.values.prompt import Prompt
+from .values.messages import Message, Picture, ToolUse, Usage
+from .values.prompt import Prompt
 
 __all__ = [
     "AsyncRoom",
@@ -75,6 +77,7 @@ __all__ = [
     "export",
     "fork",
     "go_on",
+    "import_file",
     "join",
     "leave",
     "list_rooms",
@@ -91,11 +94,13 @@ __all__ = [
     "setup_of",
     "share_memory",
     "skill_tool",
+    "speak",
     "start_afresh",
     "summaries",
     "summarise",
     "switch",
     "tool",
+    "transcribe",
     "unpin",
     "usage",
     "use_model",

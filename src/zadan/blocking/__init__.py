@@ -1,0 +1,1 @@
+"""The face for Python code that is not async."""
