@@ -62,7 +62,7 @@ async def _try_options(options: RoomOptions, settings: Settings) -> None:
 
 def create_app(site: Site) -> Starlette:
     handlers = dict.fromkeys((ZadanError, HTTPException, Exception), answer_error)
-    app = Starlette(routes=ROUTES, middleware=[Middleware(Guard, site)], exception_handlers=handlers)  # type: ignore[arg-type]
+    app = Starlette(routes=ROUTES, middleware=[Middleware(Guard, site)], exception_handlers=handlers)
     app.router.redirect_slashes = False
     app.state.site = site
     return app

@@ -106,7 +106,7 @@ class Feed:
             self._start_afresh()
 
     def _outside(self) -> object:
-        return self._state.views, self.is_held_elsewhere
+        return self._state.outside_writes, self.is_held_elsewhere
 
     def _hear(self, event: Event) -> None:
         if isinstance(event, events.RoomChanged):

@@ -49,7 +49,7 @@ def _operation(endpoint: Endpoint, describe: _Describe) -> dict[str, Any]:
         "description": "What went wrong, and what to do.",
         "content": {JSON: {"schema": describe(Failure)}},
     }
-    operation = {
+    operation: dict[str, Any] = {
         "operationId": endpoint.name,
         "summary": inspect.getdoc(endpoint.handler),
         "parameters": _parameters(endpoint, describe),

@@ -6,9 +6,10 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from zadan.formats.files import MEGABYTE
 from zadan.web import openapi, page
-from zadan.web.api import catalogue, characters, messages, rooms, stream, talk
+from zadan.web.api import catalogue, characters, files, messages, rooms, stream, talk
 from zadan.web.api.event_views import EventView
 from zadan.web.endpoint import Endpoint
+from zadan.web.openai import routes as openai_routes
 
 WITH_PICTURES = 32 * MEGABYTE
 
@@ -31,12 +32,14 @@ API = [
     Endpoint("GET", "/api/models", catalogue.models),
     Endpoint("GET", "/api/models/{provider}", catalogue.models_of_provider),
     Endpoint("GET", "/api/search", rooms.search),
+    Endpoint("POST", "/api/imports", files.import_file, status=201, limit=files.MAX_UPLOAD, takes="*/*"),
     Endpoint("GET", "/api/rooms", rooms.list_rooms),
     Endpoint("POST", "/api/rooms", rooms.create_room, status=201, limit=WITH_PICTURES),
     Endpoint("GET", _ROOM, rooms.get_room),
     Endpoint("PATCH", _ROOM, rooms.change_room),
     Endpoint("DELETE", _ROOM, rooms.remove_room),
     Endpoint("POST", f"{_ROOM}/fork", rooms.fork_room, status=201),
+    Endpoint("GET", f"{_ROOM}/export", files.export),
     Endpoint("GET", f"{_ROOM}/events", stream.follow, headers=("Last-Event-ID",), gives=_EVENTS),
     Endpoint("GET", f"{_ROOM}/messages", messages.list_messages),
     Endpoint("POST", f"{_ROOM}/messages", talk.send, status=201, limit=WITH_PICTURES, headers=_ONCE),
@@ -61,4 +64,5 @@ ROUTES: list[BaseRoute] = [
     Route("/", page.home, methods=["GET", "POST"]),
     Mount("/static", page.static_files()),
     *API,
+    *openai_routes,
 ]

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Any
 
 from zadan.engine import openings
 from zadan.engine.hub import Listener
@@ -47,7 +48,8 @@ async def send(
             stored.set_result(event.message)
 
     playing = start(room, opening, notice_line)
-    await asyncio.wait([stored, playing.task], return_when=asyncio.FIRST_COMPLETED)
+    either: list[asyncio.Future[Any]] = [stored, playing.task]
+    await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
     if stored.done():
         return stored.result(), playing
     await playing.result()

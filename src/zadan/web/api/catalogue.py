@@ -5,8 +5,10 @@ import asyncio
 from msgspec import Struct
 
 from zadan.commands import COMMANDS
+from zadan.formats.casts import BUILT_IN
 from zadan.models import list_models, providers
 from zadan.models.local import installed, is_ready
+from zadan.values.cast import Cast
 from zadan.web.api.model_names import EMBEDDED, servers_choice, shown_name
 from zadan.web.api.room_views import Face, face_of
 from zadan.web.visit import Visit
@@ -18,6 +20,7 @@ class CastCard(Struct):
     scene: str
     language: str | None
     characters: list[Face]
+    built_in: bool
 
 
 class ModelChoice(Struct):
@@ -42,10 +45,7 @@ class CommandHelp(Struct):
 
 async def casts(visit: Visit) -> list[CastCard]:
     """List the casts that a new room can have."""
-    return [
-        CastCard(name, cast.title, cast.scene, cast.language, [face_of(each) for each in cast.characters])
-        for name, cast in visit.site.casts.items()
-    ]
+    return [_card(name, cast) for name, cast in visit.site.casts.items()]
 
 
 async def models(visit: Visit) -> Models:
@@ -61,6 +61,11 @@ async def models_of_provider(visit: Visit, provider: str) -> list[str]:
 async def commands() -> list[CommandHelp]:
     """List the slash commands."""
     return [CommandHelp(each.name, each.usage, each.help, each.completes, each.words) for each in COMMANDS]
+
+
+def _card(name: str, cast: Cast) -> CastCard:
+    faces = [face_of(character) for character in cast.characters]
+    return CastCard(name, cast.title, cast.scene, cast.language, faces, name in BUILT_IN)
 
 
 def _models(visit: Visit) -> Models:

@@ -67,7 +67,7 @@ async def mind(room: OpenRoom, character: str, message: int | None = None) -> Mi
         sections=list(prompt.sections.items()),
         prompt=prompt_text(prompt),
         summary=(await memory.summaries(room.room))[reader.name],
-        reply=reply and (await views_of(room, [reply]))[0],
+        reply=(await views_of(room, [reply]))[0] if reply else None,
         recalled=await views_of(room, recalled),
     )
 

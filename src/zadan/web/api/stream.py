@@ -35,6 +35,7 @@ class Stream:
 
     def __init__(self, room: OpenRoom, display: bool) -> None:
         self._room, self._feed, self._display = room, room.feed, display
+        self._has_begun = False
         self._markdown: LiveMarkdown | None = None  # None until it has seen a reply from its start.
 
     async def frames(self, last_id: str) -> AsyncIterator[bytes]:
@@ -45,6 +46,7 @@ class Stream:
                 while not self._feed.has_ended:
                     if batch := await (self._resync(reader) if reader.is_stale else self._news(reader)):
                         yield batch
+                    self._has_begun = True
                     await reader.wait()
             yield _frame(views.RoomRemoved())
 
@@ -64,10 +66,10 @@ class Stream:
             [each for each in page.messages if not reply or each.id != reply.id],
             page.more,
         )
-        resync.reply = reply and (await views_of(room, [reply], self._display))[0]
+        resync.reply = (await views_of(room, [reply], self._display))[0] if reply else None
         # These carry no id: a reader that is cut off among them must still get the Resync.
-        frames = [_frame(await self._view(each)) for each in earlier]
-        self._markdown = reply and LiveMarkdown(reply.text)
+        frames = [_frame(await self._view(each)) for each in earlier if self._has_begun]
+        self._markdown = LiveMarkdown(reply.text) if reply else None
         return b"".join([*frames, _frame(resync, last_id)])
 
     def _present(self) -> views.Resync:

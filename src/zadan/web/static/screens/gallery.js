@@ -1,0 +1,58 @@
+// Starting a new room.
+
+import { goTo } from "../parts/address.js";
+import { get, request } from "../parts/api.js";
+import { $, button, fill, h } from "../parts/dom.js";
+import { huddle, tinted } from "../parts/faces.js";
+import { language, languageOf, namesOf, t } from "../parts/strings.js";
+import { editCast } from "./editor.js";
+import { adviceFor, pickModel, shortName } from "./models.js";
+
+const NEW_CAST = { scene: "", user: { name: "", about: "" }, policy: "natural", handoffs: 3, characters: [] };
+
+let model = ""; // Empty leaves it to the server.
+let isCreating = false;
+
+export async function showGallery() {
+  const [casts] = await Promise.all([get("/api/casts"), showModel()]);
+  // The person's own casts come first, and then one that speaks their language.
+  const rank = (cast) => (cast.built_in ? Number(cast.language === language) : 2);
+  fill($("#casts"), casts.toSorted((a, b) => rank(b) - rank(a)).map(card));
+}
+
+async function showModel() {
+  const models = await get("/api/models");
+  const name = model || models.default;
+  $("#new-model span").textContent = shortName(name);
+  $("#new-model-needs").textContent = adviceFor(models.choices.find((each) => each.name === name));
+}
+
+function card({ name, title, scene, characters, built_in }) {
+  const [heading, names] = [title || name, namesOf(characters)];
+  const about = built_in ? t(`cast_${name}`) : scene.slice(0, 300);
+  const parts = [
+    huddle(characters),
+    h("b", { lang: languageOf(heading) }, heading),
+    names !== heading && h("span.names", { lang: languageOf(names) }, names),
+    h("span", null, about),
+  ];
+  return tinted(button(".card", () => create(name), parts), characters[0]);
+}
+
+async function create(cast) {
+  if (isCreating) return;
+  isCreating = true;
+  try {
+    goTo((await request("POST", "/api/rooms", { name: $("#new-name").value, cast, model })).name);
+    $("#new-name").value = "";
+  } finally {
+    isCreating = false;
+  }
+}
+
+$("#create-cast").onclick = () => editCast(NEW_CAST, create);
+$("#new-model").onclick = () =>
+  pickModel({ model }, (choice) => {
+    model = choice.model;
+    return showModel();
+  });
