@@ -11,7 +11,7 @@ def room_names(zadan):
 
 
 def test_each_line_is_a_message_until_exit(zadan, stored):
-    result = zadan("chat", "cafe", input="John, one\n\n  \nEmily, two\nExit\nnever said\n")
+    result = zadan("chat", "cafe", input="John, one\r\n\n  \nEmily, two\rExit\nnever said\n")
     assert result == (0, "John: Okay.\nEmily: Okay.\n", "")
     assert len(stored("cafe")) == 4
 

@@ -93,7 +93,8 @@ class PipedSession(Session):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         # A thread that waits on sys.stdin itself would keep Python from exiting.
-        self._input = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+        # Latin-1 passes every byte through, so each line is decoded, or refused, by itself.
+        self._input = open(sys.stdin.fileno(), encoding="latin-1", closefd=False)  # noqa: SIM115
         self._count = 0
 
     async def read_line(self, room: AsyncRoom) -> str | None:
@@ -105,7 +106,7 @@ class PipedSession(Session):
         if not (data := await asyncio.wrap_future(future)):
             return None
         try:
-            return input_text(data, "Standard input").rstrip("\r\n")
+            return input_text(data, "Standard input").removesuffix("\n")
         except InvalidInput as error:
             raise InvalidInput(str(error).replace("line 1:", f"line {self._count}:")) from error
 
@@ -114,12 +115,12 @@ class PipedSession(Session):
         super().complain(error)
 
     def _read_into(self, future: Future[bytes]) -> None:
-        line = b""
+        line = ""
         with suppress(OSError):  # Input that can't be read has ended.
             line = rest = self._input.readline(MAX_INPUT_BYTES + 1)
-            while len(rest) > MAX_INPUT_BYTES and not rest.endswith(b"\n"):
+            while len(rest) > MAX_INPUT_BYTES and not rest.endswith("\n"):
                 rest = self._input.readline(MAX_INPUT_BYTES + 1)
-        future.set_result(line)
+        future.set_result(line.encode("latin-1"))
 
 
 def _dropped(path: str) -> str:
