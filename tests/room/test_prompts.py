@@ -55,7 +55,7 @@ def test_a_secret_comes_after_everything_that_the_cast_shares(open_room):
 
     assert "can't swim" in ines.tail
     assert "can't swim" not in str(bram)
-    assert str(ines).partition("[Ines]\n\n")[0] == str(bram).removesuffix("[Bram]")
+    assert str(ines).partition("[Ines answers.]")[0] == str(bram).removesuffix("[Bram answers.]")
 
 
 def test_every_character_is_told_the_persons_date_weekday_and_zone(open_room):

@@ -75,7 +75,7 @@ class Gossip:
         if request.background:
             return " ".join(["So far:", *sorted(markers(request.prompt))])
         # A reply that repeated a whisper aloud would make it public, so replies bring markers of their own.
-        is_whisper = "whispering back" in request.prompt.turns[-1].text.rpartition("\n")[2]
+        is_whisper = "whispers back" in request.prompt.turns[-1].text.rpartition("\n")[2]
         speaker = request.prompt.prefill.rstrip(":")
         self.check(speaker, request.prompt)
         return self.line({speaker} if is_whisper else set(NAMES) - self.away)

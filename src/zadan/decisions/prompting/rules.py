@@ -9,10 +9,10 @@ from zadan.values.cast import Cast, Character
 from zadan.values.room import Setup
 
 GROUP = """\
-This is a group chat, and you play all of its characters, one at a time. A cue such as [{first}] says \
-whose turn it is. Write only what that character says, as "I", in their own voice and true to their own \
-facts, never another's. Talk as people do, in one to three sentences unless more is asked for. \
-Characters know each other, and may ask each other things by name."""
+This is a group chat, and you play all of its characters, one at a time. A cue such as \
+[{first} answers.] says whose turn it is. Write only what that character says, as "I", in their own voice \
+and true to their own facts, never another's. Talk as people do, in one to three sentences unless more is \
+asked for. Characters know each other, and may ask each other things by name."""
 
 SOLO = """\
 You are {name}, talking with {user}. Write only what {name} says, in {name}'s own voice."""

@@ -122,10 +122,11 @@ class Script(Struct, frozen=True, kw_only=True):
         notes = [self._tool_note(message.author, use) for use in uses]
         if rules.is_solo(self.cast) and previous and previous.cue is None:
             return "\n".join(notes)
-        manner = ", whispering back" if message.whisper else ""
+        # A bare "[John]" is cheaper, but small models then copy it, or the line before it.
+        manner = "whispers back" if message.whisper else "answers"
         if language and not self.cast.language:
-            manner += f", in {language_name(language)}"
-        return "\n".join([*notes, f"[{self.quoted(message.author)}{manner}]"])
+            manner += f" in {language_name(language)}"
+        return "\n".join([*notes, f"[{self.quoted(message.author)} {manner}.]"])
 
     def _tool_note(self, caller: str, use: ToolUse) -> str:
         call = self.quoted(f"{use.name}({msgspec.json.encode(use.arguments).decode()})", OLD_RESULT_TOKENS)
