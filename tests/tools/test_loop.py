@@ -272,8 +272,11 @@ async def test_a_model_without_calls_chooses_in_json_and_reuses_the_chats_prefix
     assert "晴れ" in model.prompts[1] and "晴れ" in model.prompts[2]
 
 
-@pytest.mark.parametrize(("choice", "runs"), [(NO_TOOL, 0), ('{"name": "pi', 0), (choose("ping"), 1)])
-async def test_no_choice_a_broken_one_or_a_repeated_one_leads_to_words(room_with, choice, runs):
+@pytest.mark.parametrize(
+    ("choice", "runs"),
+    [(NO_TOOL, 0), ('{"name": "pi', 0), (choose("calculator", expression="Hi."), 0), (choose("ping"), 1)],
+)
+async def test_no_choice_or_a_broken_idle_or_repeated_one_leads_to_words(room_with, choice, runs):
     model = ScriptedModel(lambda request: choice if request.schema else "Hello.", calls_tools=False)
 
     [reply] = await room_with([], ping, model=model).say("Hi.")
