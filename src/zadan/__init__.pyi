@@ -1,4 +1,4 @@
-# Everything that `from zadan import …` offers. Each name is imported on first use.
+# What zadan offers. Each name is imported on first use. Keep this file ASCII: it is read in the locale.
 
 from .blocking.room import Room
 from .blocking.skills import run_skill
