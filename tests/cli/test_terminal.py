@@ -144,3 +144,16 @@ def test_only_an_answer_to_the_question_is_consent(terminal, server):
     terminal.press("o", "Enter")
     terminal.wait("Booked")
     assert calendar.read_text().count("SUMMARY:Tea") == 1
+
+
+def test_practice_opens_with_a_question_and_a_correction_spares_what_is_being_typed(terminal, server):
+    check = Hang(then='{"corrected": "I have two cats.", "kind": "form", "reason": "복수형을 써요."}')
+    server.script = ["Do you have pets?", "Nice.", check]
+    screen = terminal.open("--practice", "en", "--native", "ko")
+    assert re.search(r"/hint 대답 예시.*Do you have pets\?", screen, re.DOTALL)
+    terminal.press("I have two cat.", "Enter")
+    terminal.wait(f"Nice.*{PROMPT}")
+    terminal.press("They are")
+    terminal.wait("User: They are")
+    check.release()
+    terminal.wait(r"✎ I have two cats\.  \(cat → cats\) 복수형을 써요\.\s+User: They are\s*\Z")

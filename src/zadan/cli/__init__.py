@@ -23,8 +23,10 @@ COMMANDS = {
     "cast": ("cast", "List the built-in casts, start your own, or export a card."),
     "import": ("transfer", "Bring in a chat from zadan, SillyTavern or ChatGPT."),
     "export": ("transfer", "Write a whole room to one file."),
+    "words": ("words", "Review or export the words that you are learning."),
     "skill": ("skill", "Run a prompt template once."),
     "models": ("models", "List providers, or one provider's models."),
+    "db": ("db", "Back up the database, or copy it to or from PostgreSQL."),
     "doctor": ("models", "Check the settings, keys, models and database."),
 }
 INTERRUPTED = 130

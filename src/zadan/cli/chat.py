@@ -40,7 +40,7 @@ async def chat(
 ) -> int:
     """Chat in ROOM, or else in the last room that you used. /help lists what you can type.
 
-    With --cast and no ROOM, the room is named after the cast. Piped, each line is a message.
+    With no ROOM, --cast or --practice names the room. Piped, each line is a message.
     """
     if transcript and not transcript.parent.is_dir():
         raise InvalidInput(f"Can't write {transcript}: there is no such folder. Make it, or choose another.")
@@ -48,7 +48,8 @@ async def chat(
     session.pictures = await read_pictures(pictures)
     async with open_database(options["db"]) as database:
         options |= {"db": database, "debug": options["debug"] and session.view.debug}
-        name = await _choose_room(database, name, new, _cast_name(options["casts"], options["system"]))
+        theme = _cast_name(options["casts"], options["system"]) or _language_name(options["practice"])
+        name = await _choose_room(database, name, new, theme)
         while name:
             name = await session.visit(open_room(name, **options), transcript)
             options = {option: options[option] for option in _PASSING_OPTIONS}
@@ -68,6 +69,15 @@ def _cast_name(casts: tuple[str, ...], system: str | None) -> str | None:
         return "assistant"
     stems = (Path(os.path.abspath(cast)).stem for cast in casts)  # noqa: PTH100 (it also resolves "..")
     return "+".join(stems)[: MAX_NAME_LENGTH // 2] or None
+
+
+def _language_name(practice: str | None) -> str | None:
+    if not practice:
+        return None
+    from zadan.decisions.practice.languages import find_language, name_of
+
+    code = find_language(practice)
+    return code and name_of(code).lower()
 
 
 async def _choose_room(database: Database, name: str | None, new: bool, cast: str | None) -> str:

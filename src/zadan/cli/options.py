@@ -99,6 +99,11 @@ room_options = _together(
         help="A tool's name, file.py:function, or a skill's path.",
     ),
     click.option("--allow", multiple=True, metavar="TOOL", help="Let a tool run without asking."),
+    click.option("--practice", metavar="LANG", help="Practise a language, with corrections and help."),
+    click.option("--level", metavar="LEVEL", help="A1 to C2, N5 to N1, or TOPIK1 to TOPIK6."),
+    click.option("--native", metavar="LANG", help="Your own language. The system's by default."),
+    click.option("--scene", metavar="NAME", help="A situation to act out, such as restaurant."),
+    click.option("--coach-model", metavar="SPEC", help="The model that corrects you, or off."),
     db_option,
 )
 

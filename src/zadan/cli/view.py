@@ -9,10 +9,11 @@ import click
 
 from zadan.cli.common import as_json, is_terminal, out, printable_json
 from zadan.cli.notices import Notices
-from zadan.commands.wording import excerpt, status_mark, whisper_mark
+from zadan.commands.wording import correction_text, excerpt, status_mark, whisper_mark
 from zadan.engine.room import AsyncRoom
 from zadan.engine.state import RoomState
 from zadan.values import events
+from zadan.values.corrections import Correction
 from zadan.values.events import Event, Notice
 from zadan.values.messages import Message
 
@@ -81,9 +82,15 @@ class View:
                 self._finish(message)
             case Notice():
                 self.notify(event)
-            case events.ToolFinished() | events.ConsentRequested() | events.LineCorrected():
-                pass
-            case events.MessageAdded() | events.RoomChanged() | events.RoundFinished():
+            case events.LineCorrected(correction=correction):
+                self._correct(correction)
+            case (
+                events.ToolFinished()
+                | events.ConsentRequested()
+                | events.MessageAdded()
+                | events.RoomChanged()
+                | events.RoundFinished()
+            ):
                 pass
             case _:
                 assert_never(event)
@@ -134,6 +141,9 @@ class View:
 
     def _end_text(self, mark: str) -> None:
         out(f" {mark}" if mark else "")
+
+    def _correct(self, correction: Correction) -> None:
+        self._aside(correction_text(correction))
 
     def _aside(self, text: str) -> None:
         self.notify(Notice(text))

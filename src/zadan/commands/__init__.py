@@ -7,7 +7,7 @@ import difflib
 import re
 from collections.abc import Sequence
 
-from zadan.commands import branches, memory, rooms, talk
+from zadan.commands import branches, memory, practice, rooms, talk
 from zadan.commands.command import Call, Command, Outcome
 from zadan.commands.wording import help_text
 from zadan.engine import openings
@@ -33,6 +33,7 @@ COMMANDS: tuple[Command, ...] = (
     *branches.COMMANDS,
     *memory.COMMANDS,
     *rooms.COMMANDS,
+    *practice.COMMANDS,
     Command("help", "[COMMAND]", "List the commands. Start a line with // to say a /.", _help, "command"),
 )
 

@@ -4,29 +4,38 @@ import re
 from typing import TYPE_CHECKING
 
 from zadan.commands.command import Call, Command, first_word
+from zadan.commands.wording import correction_text
 from zadan.engine.options import PracticeOptions
 from zadan.values.cast import fold
-from zadan.values.corrections import Correction
+from zadan.values.room import Practice, Scene
 
 if TYPE_CHECKING:
     from zadan.values.practice import Card
 
-WAYS_TO_GET_HELP = (
-    "Stuck? /hint suggests replies, /translate and /explain help with the last line, "
-    "/how TEXT shows how to say something, and /word WORD saves a word."
-)
+# In the learner's own language, since a beginner may read no other.
+_WAYS_TO_GET_HELP = {
+    "en": "Stuck? /hint suggests replies, /translate and /explain help with the last line, "
+    "/how TEXT shows how to say something, and /word WORD saves a word.",
+    "ja": "困ったら：/hint で返事の例、/translate で翻訳、/explain で解説、"
+    "/how 文 で言い方、/word 単語 で単語の保存。",
+    "ko": "막힐 때는: /hint 대답 예시, /translate 번역, /explain 설명, "
+    "/how 문장 표현 묻기, /word 단어 단어 저장.",
+}
 CORRECTIONS_LISTED = 20
 
 
-def correction_text(correction: Correction) -> str:
-    """Give the right line, then what changed and why."""
-    changes = [
-        (piece.old.strip(), piece.new.strip()) for piece in correction.pieces if piece.old != piece.new
-    ]
-    shown = ", ".join(
-        f"{old} → {new}" if old and new else f"+{new}" if new else f"−{old}" for old, new in changes
-    )
-    return f"✎ {' '.join(correction.corrected.split())}  ({shown}) {correction.reason}".rstrip()
+def introduction(practice: Practice) -> str:
+    """Say what is being practised, how to get help, and what a scene's goals are."""
+    from zadan.decisions.practice.languages import name_of
+
+    language, native = name_of(practice.language), name_of(practice.native)
+    doing = f"Practising {language} at level {practice.level}, with help in {native}."
+    ways = _WAYS_TO_GET_HELP.get(practice.native, _WAYS_TO_GET_HELP["en"])
+    return "\n".join([doing, ways, *([_goals(practice.scene)] if practice.scene else [])])
+
+
+def _goals(scene: Scene) -> str:
+    return "\n".join([f"{scene.title}. /review checks your goals:", *(f"☐ {goal}" for goal in scene.goals)])
 
 
 def card_text(card: "Card") -> str:
@@ -35,7 +44,6 @@ def card_text(card: "Card") -> str:
 
 
 async def _practice(call: Call) -> str:
-    from zadan.decisions.practice.languages import name_of
     from zadan.features import practice
 
     first, rest = first_word(call.argument)
@@ -49,8 +57,7 @@ async def _practice(call: Call) -> str:
     if not (now := await practice.practise(call.room, **wanted)):
         return "Practice is off."
     await practice.open_talk(call.room)
-    doing = f"Practising {name_of(now.language)} at level {now.level}, with help in {name_of(now.native)}."
-    return f"{doing}\n{WAYS_TO_GET_HELP}"
+    return introduction(now)
 
 
 async def _level(call: Call) -> str:
@@ -66,9 +73,8 @@ async def _scene(call: Call) -> str:
     if not call.argument:
         return "\n".join(f"/scene {scene.name}: {scene.title}" for scene in await practice.scenes(call.room))
     await practice.start_scene(call.room, call.argument)
-    if not (scene := (await practice.practice_of(call.room)).scene):
-        return "The scene is over."
-    return "\n".join([f"{scene.title}. /review checks your goals:", *(f"☐ {goal}" for goal in scene.goals)])
+    scene = (await practice.practice_of(call.room)).scene
+    return _goals(scene) if scene else "The scene is over."
 
 
 async def _translate(call: Call) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from zadan.values.cast import Cast
+from zadan.values.corrections import Correction
 from zadan.values.messages import Message
 from zadan.values.prompt import Prompt
 
@@ -58,3 +59,10 @@ def prompt_text(prompt: Prompt) -> str:
     sections = ", ".join(f"{name} {tokens:,}" for name, tokens in prompt.sections.items() if tokens)
     shown = [f"── {title} ──\n{text}" for title, text in parts if text]
     return "\n\n".join([*shown, f"About {prompt.tokens:,} tokens: {sections}"])
+
+
+def correction_text(correction: Correction) -> str:
+    """Give the right line, then what changed and why."""
+    changes = ((each.old.strip(), each.new.strip()) for each in correction.pieces if each.old != each.new)
+    shown = (f"{old} → {new}" if old and new else f"+{new}" if new else f"−{old}" for old, new in changes)
+    return f"✎ {' '.join(correction.corrected.split())}  ({', '.join(shown)}) {correction.reason}".rstrip()

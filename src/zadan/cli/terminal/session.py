@@ -13,10 +13,12 @@ from zadan.cli.terminal.editor import new_editor
 from zadan.cli.terminal.markdown import FAINT
 from zadan.cli.terminal.view import TerminalView
 from zadan.commands import Outcome
+from zadan.commands.practice import introduction
 from zadan.engine.room import AsyncRoom
 from zadan.features.branches import recent
 from zadan.values.errors import ZadanError
 from zadan.values.messages import Message
+from zadan.values.room import Practice
 
 HISTORY_LINES = 200
 REPLAYED_LINES = 6
@@ -50,7 +52,20 @@ class TerminalSession(Session):
             self.complain(error)  # The chat can still be read, and /model may mend it.
         self._last_seen = 0
         await self._catch_up(room)
+        if setup.practice:
+            await self._start_practice(room, setup.practice)
         await self._reset_editor(room)
+
+    async def _start_practice(self, room: AsyncRoom, practice: Practice) -> None:
+        from zadan.features.practice import open_talk
+
+        self.view.gap()
+        self.view.tell(introduction(practice), FAINT)
+        try:
+            await self.view.attend(room, open_talk(room))
+        except ZadanError as error:
+            self.complain(error)
+        self._last_seen = self.view.state.snapshot.last_id
 
     async def read_line(self, room: AsyncRoom) -> str | None:
         self.view.gap()

@@ -19,8 +19,10 @@ from zadan.cli.terminal.markdown import FAINT, Markdown
 from zadan.cli.terminal.screen import Screen
 from zadan.cli.terminal.wrapping import plain_rows
 from zadan.cli.view import View
+from zadan.commands.wording import correction_text
 from zadan.engine.room import AsyncRoom
 from zadan.values.cast import fold
+from zadan.values.corrections import Correction
 from zadan.values.errors import NotFound
 from zadan.values.events import ConsentRequested, Event, MessageStarted, Notice
 from zadan.values.messages import Message
@@ -41,6 +43,7 @@ class TerminalView(View):
         self._screen = Screen(get_app_session().output)
         self._markdown = Markdown(self._screen.width)
         self._has_keyboard = is_terminal(sys.stdin)
+        self._held_corrections: list[Correction] = []
         self._questions = asyncio.Queue[ConsentRequested]()
         self._needs_gap = False
         self._notices = Notices(self._folded)
@@ -103,6 +106,13 @@ class TerminalView(View):
         self._pause()
         self._draw_aside(partial(self.tell, text, FAINT))
 
+    def _correct(self, correction: Correction) -> None:
+        # A quick typist's next reply may have begun. It is not cut in two.
+        if self._reply:
+            self._held_corrections.append(correction)
+        else:
+            self._draw_aside(partial(self.tell, correction_text(correction), "italic"))
+
     def _draw_aside(self, draw: Callable[[], None]) -> None:
         if get_app_or_none():  # A prompt is showing, and must be drawn again below.
             run_in_terminal(draw)
@@ -122,6 +132,8 @@ class TerminalView(View):
         super()._finish(message)
         self._screen.draw()
         self._needs_gap = bool(message.text or message.tools or message.pictures)
+        while self._held_corrections:
+            self._correct(self._held_corrections.pop(0))
 
     def _separate(self) -> None:
         if self._needs_gap:

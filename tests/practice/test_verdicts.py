@@ -1,0 +1,118 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from zadan.decisions.practice import diff
+from zadan.decisions.practice.verdicts import correction_of, trust_in
+from zadan.values.room import Practice
+
+
+def verdict(language, line, fix, trust="grammar", kind="form", reason="Because.", native="en"):
+    answer = json.dumps({"corrected": fix, "kind": kind, "reason": reason})
+    return correction_of(1, line, answer, Practice(language=language, level="A2", native=native), trust)
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "fix", "shown"),
+    [
+        ("en", "my dad cook well", "My dad cooks well.", "my dad cooks well"),
+        ("en", "We eat out last night!", "We ate out last night.", "We ate out last night!"),
+        ("en", "She is nurse.", "She is a nurse.", "She is a nurse."),
+        ("en", "What are you looking?", "What are you looking for?", "What are you looking for?"),
+        ("en", "Let's go to home.", "Let's go home.", "Let's go home."),
+        ("ja", "去年、海で泳ぎます", "去年、海で泳ぎました。", "去年、海で泳ぎました"),
+        ("ja", "有名の店です。", "有名な店です。", "有名な店です。"),
+        ("ko", "물를 주세요", "물을 주세요.", "물을 주세요"),
+        ("fr", "Je suis allé à le parc.", "Je suis allé au parc.", "Je suis allé au parc."),
+    ],
+)
+def test_the_smallest_fix_is_shown_in_the_learners_own_punctuation(language, line, fix, shown):
+    correction = verdict(language, line, fix)
+
+    assert (correction.original, correction.corrected) == (line, shown)
+
+
+@pytest.mark.parametrize("trust", ["grammar", "full"])
+@pytest.mark.parametrize(
+    ("language", "line", "fix"),
+    [
+        ("en", "i dont know", "I don't know."),
+        ("en", "I'm hungry now.", "I am hungry now."),
+        ("en", "I like natto.", "I do not like natto."),
+        ("en", "I have 2 cats.", "I have 3 cats."),
+        ("en", "I like dogs.", "That is great, dogs make lovely pets!"),
+        ("en", "I like dogs.", "犬が好きです。"),
+        ("ja", "海へ行く。", "海に行く。"),
+        ("ja", "肉を食べます。", "肉を食べません。"),
+        ("ja", "肉を食べます。", "I eat meat."),
+        ("ko", "배 고파", "배고파."),
+        ("ko", "지금 집에 가.", "지금 집에 가요."),
+    ],
+)
+def test_a_change_of_style_meaning_or_language_is_dropped(language, line, fix, trust):
+    assert verdict(language, line, fix, trust) is None
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "fix"),
+    [
+        ("en", "I did a mistake there.", "I made a mistake there."),
+        ("ja", "薬を食べました。", "薬を飲みました。"),
+    ],
+)
+def test_only_a_large_model_may_choose_another_word(language, line, fix):
+    assert verdict(language, line, fix, "grammar", "word") is None
+    assert verdict(language, line, fix, "full", "word").corrected == fix
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "",
+        "It is wrong.",
+        '{"corrected": 3}',
+        '{"corrected": "He runs.", "kind": "none"}',
+        '{"corrected": "He r',
+    ],
+)
+def test_an_unusable_answer_is_dropped(answer):
+    assert (
+        correction_of(1, "He run.", answer, Practice(language="en", level="A2", native="en"), "full") is None
+    )
+
+
+def test_a_reason_in_the_wrong_language_is_left_out():
+    assert verdict("en", "He run fast.", "He runs fast.", "full", native="ko").reason == ""
+
+
+@pytest.mark.parametrize(
+    ("spec", "trust"),
+    [
+        ("local:/models/SmolLM2-360M.gguf", "none"),
+        ("ollama:qwen3:0.6b", "none"),
+        ("ollama:qwen3", "grammar"),
+        ("local:unsloth/Qwen3-4B-Instruct-2507-GGUF", "grammar"),
+        ("ollama:llama3.3:70b", "full"),
+        ("openai:gpt-4o-mini", "full"),
+    ],
+)
+def test_a_model_is_trusted_by_its_size(spec, trust):
+    assert trust_in(spec, "en") == trust
+
+
+LINES = st.text("ab 猫を, .!'", max_size=20)
+
+
+@given(LINES, LINES)
+def test_a_diff_always_holds_the_line_as_it_was_written(old, new):
+    assert "".join(piece.old for piece in diff.pieces(old, new)) == old
+
+
+WORDS = st.lists(st.sampled_from(["a", "cat", "is", "here"]), min_size=1, max_size=6).map(" ".join)
+
+
+@given(WORDS, WORDS, st.sampled_from(["", ".", "?!"]))
+def test_a_diff_leads_to_the_new_words(old, new, mark):
+    assert "".join(piece.new for piece in diff.pieces(old + mark, f"{new}.")) == new + mark
