@@ -26,7 +26,7 @@ _STEP = re.compile(rf"{_SPAN.pattern}|{_ABBREVIATION}|(?P<opening>{_OPENING})|(?
 _FENCE = re.compile(r"\s*(```[^`]*$|~~~)")
 _MARKUP = re.compile(
     r"^\s*(?:(?:#+|[-+*•]|\d+[.)])\s+|>\s*)+|\*\*+|__+|~~|[-=]{3,}|[\"“”「」『』]"
-    r"|(?<!\w)[:;]-?[()DP](?!\w)|[ㄱ-ㅣ]{2,}|(?<=[ぁ-ヿ一-鿿。！？])[wｗ]+(?![A-Za-z])|\^_*\^|<3"
+    r"|(?<!\w)[:;]-?[()DP](?!\w)|[ㄱ-ㅣ]{2,}|(?<=[ぁ-ヿ一-鿿])[wｗ]+(?![A-Za-z])|^[wｗ]+$|\^_*\^|<3"
 )
 _ACTION = re.compile(r"(?!(?:always|yes|does|its|[a-z]*(?:our|her|eir))s?\b)[a-z]+[^siau\W]s\b")
 
@@ -121,8 +121,10 @@ def _is_in_a_sentence(words: str, before: str, after: str) -> bool:
     last, following = before.rstrip()[-1:], after.lstrip()[:1]
     if not words.isascii():
         return last.isalnum() and following.isalnum() and len(words) <= 8
+    if not last and not (words.istitle() or words.isupper()):
+        return False
     goes_on = following.islower() or following in tuple(",.?!") or (last.isalnum() and following.isalnum())
-    return goes_on and not _ACTION.match(words)
+    return goes_on and not _ACTION.match(words if last else words.lower())
 
 
 def _is_sayable(letter: str) -> bool:

@@ -23,7 +23,7 @@ _CODES = {"fil": "tl", "nb": "no"}
 
 
 def transcribe(samples: Samples, name: str, language: str | None, threads: int, report: Report) -> str:
-    model = _load(_find(name, report), threads)
+    model = _load(find(name, report), threads)
     language = _CODES.get(language or "", language)
     segments, _ = model.transcribe(
         samples,
@@ -40,7 +40,8 @@ def _load(file: Path, threads: int) -> WhisperModel:
     return WhisperModel(str(file.parent), device="cpu", compute_type="int8", cpu_threads=threads)
 
 
-def _find(name: str, report: Report) -> Path:
+def find(name: str, report: Report) -> Path:
+    """Give the model's model.bin, fetching it if need be."""
     folder = Path(name).expanduser()
     if not folder.is_absolute():
         return shelved(name, lambda: _fetch_default(report) if name == DEFAULT else _fetch(name, report))
@@ -51,10 +52,10 @@ def _find(name: str, report: Report) -> Path:
 
 def _fetch_default(report: Report) -> Path:
     try:
-        return _find(BEST, report)
+        return find(BEST, report)
     except Refused:
         report(Notice(f"Hugging Face refuses {BEST}, so zadan uses {FALLBACK} instead."))
-        return _find(FALLBACK, report)
+        return find(FALLBACK, report)
 
 
 def _fetch(name: str, report: Report) -> Path:

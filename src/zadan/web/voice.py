@@ -16,7 +16,7 @@ from zadan.engine.state import RoomState
 from zadan.features import voice
 from zadan.store import messages
 from zadan.values import events
-from zadan.values.errors import InvalidInput
+from zadan.values.errors import InvalidInput, ZadanError
 from zadan.values.speech import MAX_AUDIO_BYTES, MAX_AUDIO_SECONDS, Utterance
 from zadan.web.api.stream import PING_SECONDS, STUCK_SECONDS
 from zadan.web.endpoint import Endpoint, read_chunks
@@ -60,7 +60,6 @@ async def list_utterances(room: OpenRoom, message: int) -> list[Utterance]:
 
 async def follow_utterances(room: OpenRoom) -> Response:
     """Get each sentence of new replies as soon as it is finished. A null means: stop speaking."""
-    speech.voices_for("en", [], room.state.settings)  # A wrong setting is refused while it still can be.
     return EventSourceResponse(_frames(room), ping=PING_SECONDS, send_timeout=STUCK_SECONDS)
 
 
@@ -94,6 +93,8 @@ class _Narrator:
 
     def hear(self, event: events.Event) -> list[Utterance | None]:
         match event:
+            case events.MessageAdded():
+                return [None]
             case events.MessageStarted():
                 self._author, self._sentences = event.message.author_id, Sentences()
             case events.TextDelta():
@@ -109,7 +110,12 @@ class _Narrator:
         return []
 
     def _say(self, said: list[str]) -> list[Utterance | None]:
-        return [voice.utterance(self._state, self._author, each) for each in said] if self._author else []
+        try:
+            return [voice.utterance(self._state, self._author, each) for each in said if self._author]
+        except ZadanError as error:  # Such as a missing key, which a stream has no status for.
+            self._author = None
+            self._state.publish(events.Notice(str(error), "error"))
+            return []
 
 
 _ROOM = "/api/rooms/{room}"
