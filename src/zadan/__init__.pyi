@@ -22,6 +22,7 @@ from .features.transfer import export, import_file
 from .features.voice import speak, transcribe
 from .tools import tool
 from .values.cast import Cast, Character, Person
+from .values.corrections import Correction
 from .values.errors import InvalidInput, ModelError, NotFound, StoreError, ToolError, ZadanError
 from .values.events import (
     ConsentRequested,
@@ -46,6 +47,7 @@ __all__ = [
     "Cast",
     "Character",
     "ConsentRequested",
+    "Correction",
     "Event",
     "InvalidInput",
     "LineCorrected",

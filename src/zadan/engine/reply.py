@@ -17,7 +17,7 @@ from zadan.values.cast import Character
 from zadan.values.errors import ContextOverflow, ModelError
 from zadan.values.events import MessageFinished, MessageStarted, Notice, TextDelta, TextReplaced, ToolFinished
 from zadan.values.messages import Message, Status, ToolUse, Usage
-from zadan.values.model import Finish, Request, Restart
+from zadan.values.model import Finish, Request, Restart, Sampling
 from zadan.values.tools import Tool
 
 CHECKPOINT_SECONDS = 0.4
@@ -25,7 +25,9 @@ OVERFLOW_TRIES = 8
 
 
 class Reply:
-    def __init__(self, state: RoomState, lease: Lease, character: Character, blank: Message) -> None:
+    def __init__(
+        self, state: RoomState, lease: Lease, character: Character, blank: Message, sampling: Sampling
+    ) -> None:
         self.character = character
         self.model = state.model(character.model)
         # It is stored as interrupted until it ends, so a crash needs no tidying up.
@@ -34,7 +36,7 @@ class Reply:
         self.spare = 0
         self.said = ""
         self.crowded = False
-        self._state, self._lease = state, lease
+        self._state, self._lease, self._sampling = state, lease, sampling
         self._pieces: list[str] = []
         self._saved = self.message
 
@@ -119,7 +121,7 @@ class Reply:
         )
 
     async def _request(self, question: Message | None, tools: tuple[Tool, ...]) -> Request:
-        occasion = Occasion(reply=self.message, question=question)
+        occasion = Occasion(reply=self.message, question=question, sampling=self._sampling)
         prepared = await prepare(self._state, self.character, occasion, tools)
         composition = prepared.composition
         if composition.step:

@@ -39,7 +39,7 @@ async def prepare(
     prompt = composition.prompt
     if tools:
         prompt = replace(prompt, sections={**prompt.sections, "tools": declared})
-    sampling = speaker.sampling.over(state.setup.sampling)
+    sampling = occasion.sampling.over(speaker.sampling).over(state.setup.sampling)
     if speaker.template and (template := (await view_of(state, speaker)).template):
         sampling = sampling.over(template.form.sampling)
     limit = window.reply_limit(

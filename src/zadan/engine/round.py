@@ -18,6 +18,7 @@ from zadan.values.cast import Character
 from zadan.values.errors import ModelError
 from zadan.values.events import MessageAdded, Notice
 from zadan.values.messages import Message
+from zadan.values.model import Sampling
 
 
 class Round:
@@ -26,6 +27,7 @@ class Round:
         self.replies: list[Message] = []
         self.crowded: list[Character] = []
         self.answered: Message | None = None
+        self.sampling = Sampling()  # For this round alone. It overrides the room's and the characters'.
         self._equipment = equipment
         self._failures: list[tuple[Character, ModelError]] = []
 
@@ -68,7 +70,7 @@ class Round:
             return None  # The person changed the cast during the round.
         blank = next_message(self.state, character, "", whisper.audience if whisper else setup.audience)
         blank = replace(blank, whisper=whisper is not None, reason=due.reason)
-        reply = Reply(self.state, self.lease, character, blank)
+        reply = Reply(self.state, self.lease, character, blank, self.sampling)
         try:
             await reply.speak(self._equipment, question if due.reason != "asked" else None)
         except ModelError as error:

@@ -56,6 +56,7 @@ class Rounds:
         self.state = state
         self.equipment = Equipment(state)
         self.summaries = Summaries(state)
+        self.is_disposable = False  # The room ends with its round, so nothing is begun for later.
         self._started: dict[asyncio.Task[None], Playing] = {}
 
     @property
@@ -100,11 +101,12 @@ class Rounds:
                         this = Round(state, lease, self.equipment)
                         playing.replies = this.replies
                         await opening(this)
-                    self.summaries.start(this.crowded)
+                    if not self.is_disposable:
+                        self.summaries.start(this.crowded)
                 except ZadanError as error:
                     problem = str(error)
                     raise
                 finally:
                     state.publish(RoundFinished(tuple(playing.replies), problem))
-                    if this and this.answered and state.setup.practice:
+                    if this and this.answered and state.setup.practice and not self.is_disposable:
                         self.coach.hear(this.answered, state.setup.practice)

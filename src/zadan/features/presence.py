@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from zadan.engine import openings
-from zadan.engine.opening import checked, with_cast
+from zadan.engine.opening import checked, with_cast, with_practice
 from zadan.engine.room import AsyncRoom
 from zadan.models import open_model
 from zadan.values.cast import Cast, Character
@@ -39,7 +39,10 @@ async def join(room: AsyncRoom, name: str) -> Character:
 
 async def recast(room: AsyncRoom, cast: Cast) -> None:
     """Replace the cast and keep the chat. A character that keeps its id keeps its past."""
-    await (await room.state()).update(lambda setup: checked(with_cast(setup, cast)))
+    state = await room.state()
+    await state.update(
+        lambda setup: checked(with_practice(with_cast(setup, cast), setup.cast, {}, state.settings))
+    )
 
 
 async def use_model(room: AsyncRoom, spec: str) -> None:

@@ -19,6 +19,7 @@ from zadan.values.cast import Character
 from zadan.values.events import Notice
 from zadan.values.memory import Step
 from zadan.values.messages import Message
+from zadan.values.model import Sampling
 from zadan.values.prompt import Prompt
 
 LORE_SHARE = 0.25
@@ -34,6 +35,7 @@ class Occasion(Struct, frozen=True, kw_only=True):
     question: Message | None = None  # The person's line, if it calls for recall.
     supposed: Message | None = None  # A line to treat as said, though it is not stored.
     reserved: int = 0  # Tokens to leave free for tools.
+    sampling: Sampling = Sampling()  # What the round itself asks for.
 
 
 class Composition(Struct, frozen=True, kw_only=True):
