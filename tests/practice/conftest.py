@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.postgres import BOTH, location_of
 from tests.support.scripted import ScriptedModel
 from zadan import AsyncRoom
 
@@ -40,12 +41,17 @@ def english_computer(monkeypatch):
     monkeypatch.setenv("LC_ALL", "en_GB.UTF-8")
 
 
+@pytest.fixture(params=BOTH)
+def db(request, tmp_path):
+    return location_of(request.param, tmp_path / "chat.db")
+
+
 @pytest.fixture
-async def open_room(tmp_path, model):
+async def open_room(db, model):
     opened = []
 
     def open_room(name="class", cast=None, **options):
-        opened.append(AsyncRoom(name, cast, **{"model": model, "db": tmp_path / "chat.db"} | options))
+        opened.append(AsyncRoom(name, cast, **{"model": model, "db": db} | options))
         return opened[-1]
 
     yield open_room

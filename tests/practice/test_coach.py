@@ -91,6 +91,7 @@ async def test_a_line_forgotten_during_its_check_leaves_nothing(room, model, dat
 
 
 @pytest.mark.parametrize("erase", ["forget", "remove"])
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 async def test_what_came_from_a_message_is_erased_with_it(room, model, database, tmp_path, erase):
     model.help = "Yesterday, a zoetrope."
     await room.say(WRONG)

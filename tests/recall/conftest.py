@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.postgres import BOTH, location_of
 from zadan.store import index, messages, rooms, tree
 from zadan.store.connect import connect
 from zadan.store.recall import recall
@@ -56,9 +57,9 @@ class Chat:
         return set(await self.database.read(lambda sql: sql.execute(query, (self.room,))))
 
 
-@pytest.fixture
-async def database():
-    opened = await connect(":memory:")
+@pytest.fixture(params=BOTH)
+async def database(request):
+    opened = await connect(location_of(request.param, ":memory:"))
     yield opened
     await opened.close()
 

@@ -114,6 +114,7 @@ def on_disk(folder):
     return b"".join(file.read_bytes() for file in folder.glob("chat.db*")).lower()
 
 
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 def test_forgetting_erases_a_line_from_summaries_the_index_and_the_files(open_room, tmp_path):
     room = open_room(remembering("Xylqorb"), context=900)
     room.say("Tobin, my password is Xylqorb.")

@@ -1,5 +1,4 @@
 import asyncio
-import sqlite3
 
 import pytest
 
@@ -123,10 +122,10 @@ async def test_stopping_keeps_the_partial_reply_and_starts_nobody_else(cast):
         assert texts(await room.say("Oda, you?")) == ["Next."]
 
 
-async def test_a_cancelled_caller_frees_the_room(tmp_path, cast):
+async def test_a_cancelled_caller_frees_the_room(db, cast):
     async with (
-        AsyncRoom("quay", cast, model=ScriptedModel([[asyncio.Event()]]), db=tmp_path / "chat.db") as stuck,
-        AsyncRoom("quay", model=ScriptedModel(), db=tmp_path / "chat.db") as other,
+        AsyncRoom("quay", cast, model=ScriptedModel([[asyncio.Event()]]), db=db) as stuck,
+        AsyncRoom("quay", model=ScriptedModel(), db=db) as other,
     ):
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(stuck.say("Oda, one."), 0.2)
@@ -134,12 +133,12 @@ async def test_a_cancelled_caller_frees_the_room(tmp_path, cast):
         assert texts(await asyncio.wait_for(other.say("Oda, two."), 5)) == ["Okay."]
 
 
-async def test_two_writers_take_turns_and_each_sees_the_others_lines(tmp_path, cast):
+async def test_two_writers_take_turns_and_each_sees_the_others_lines(db, cast):
     def count_lines(request):
         return f"I have heard {str(request.prompt).count('Oda, line')}."
 
     async def send_five():
-        async with AsyncRoom("quay", cast, model=ScriptedModel(count_lines), db=tmp_path / "chat.db") as room:
+        async with AsyncRoom("quay", cast, model=ScriptedModel(count_lines), db=db) as room:
             for _ in range(5):
                 await room.say("Oda, line.")
             return await room.messages()
@@ -149,12 +148,12 @@ async def test_two_writers_take_turns_and_each_sees_the_others_lines(tmp_path, c
     assert texts(chat)[1::2] == [f"I have heard {count}." for count in range(1, 11)]
 
 
-async def test_a_writer_that_stalls_past_its_lease_can_write_no_more(tmp_path, cast):
+async def test_a_writer_that_stalls_past_its_lease_can_write_no_more(db, cast):
     waking = asyncio.Event()
     stalled_model = ScriptedModel([[waking, "Too late."]])
     async with (
-        AsyncRoom("quay", cast, model=stalled_model, db=tmp_path / "chat.db") as stalled,
-        AsyncRoom("quay", model=ScriptedModel(), db=tmp_path / "chat.db") as other,
+        AsyncRoom("quay", cast, model=stalled_model, db=db) as stalled,
+        AsyncRoom("quay", model=ScriptedModel(), db=db) as other,
     ):
         first = asyncio.create_task(stalled.say("Oda, one."))
         while not stalled_model.requests:
@@ -168,6 +167,7 @@ async def test_a_writer_that_stalls_past_its_lease_can_write_no_more(tmp_path, c
         assert texts(await other.messages()) == ["Oda, one.", "Oda, two.", "Okay."]
 
 
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 def test_a_file_that_is_no_database_is_reported_and_left_alone(open_room, tmp_path):
     (tmp_path / "chat.db").write_bytes(b"my diary " * 500)
 
@@ -177,10 +177,9 @@ def test_a_file_that_is_no_database_is_reported_and_left_alone(open_room, tmp_pa
     assert (tmp_path / "chat.db").read_bytes() == b"my diary " * 500
 
 
-def test_a_database_from_a_newer_version_is_refused(open_room, tmp_path):
-    open_room(ScriptedModel()).close()
-    with sqlite3.connect(tmp_path / "chat.db", isolation_level=None) as connection:
-        connection.execute("INSERT INTO migrations VALUES (999)")
+async def test_a_database_from_a_newer_version_is_refused(open_room, db):
+    async with zadan.open_database(db) as database:
+        await database.write(lambda sql: sql.execute("INSERT INTO migrations VALUES (999)"))
 
     with pytest.raises(StoreError, match="Upgrade zadan"):
         open_room(ScriptedModel())

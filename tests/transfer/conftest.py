@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from tests.support.postgres import BOTH, location_of
 from tests.support.scripted import ScriptedModel
 from zadan import AsyncRoom, open_database
 from zadan.features.transfer import import_file
@@ -42,9 +43,9 @@ class Install:
             return str(await room.prompt(character, text))
 
 
-@pytest.fixture
-async def here(tmp_path):
-    async with open_database(":memory:") as database:
+@pytest.fixture(params=BOTH)
+async def here(request, tmp_path):
+    async with open_database(location_of(request.param, ":memory:")) as database:
         yield Install(database, tmp_path)
 
 

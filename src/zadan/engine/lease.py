@@ -2,18 +2,20 @@
 
 import asyncio
 import itertools
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from zadan.engine.state import RoomState, Work
 from zadan.store import leases, tree
-from zadan.store.database import Sql, T
+from zadan.store.database import Sql, T, Unreachable
 from zadan.store.rooms import Snapshot
 from zadan.values.errors import StoreError
 from zadan.values.events import Notice
 from zadan.values.messages import Message
 
 POLL_SECONDS = 0.03
+SLOW_POLL_SECONDS = 0.2
 POLLS_BEFORE_TELLING = 50
 
 
@@ -32,7 +34,19 @@ class Lease:
         return await self._state.write(fenced, heard=heard)
 
     async def save(self, message: Message, request_key: str | None = None) -> None:
-        await self.write(lambda sql, room: tree.save(sql, room, message, request_key), heard=message)
+        """Saving twice stores one message, so this can wait out a short restart of the database."""
+
+        def save(sql: Sql, room: Snapshot) -> None:
+            tree.save(sql, room, message, request_key)
+
+        deadline = time.monotonic() + leases.LEASE_SECONDS
+        while True:
+            try:
+                return await self.write(save, heard=message)
+            except Unreachable:
+                if time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(SLOW_POLL_SECONDS)
 
 
 async def between_rounds(state: RoomState, work: Work[T]) -> T:
@@ -65,9 +79,9 @@ async def _when_free(state: RoomState, work: Work[T], *, keep_views: bool) -> T:
     while True:
         with suppress(leases.Busy):
             return await state.write(if_free, keep_views=keep_views)
-        if next(polls) == POLLS_BEFORE_TELLING:
+        if (poll := next(polls)) == POLLS_BEFORE_TELLING:
             state.publish(Notice("Waiting for a round in another window to finish…"))
-        await asyncio.sleep(POLL_SECONDS)
+        await asyncio.sleep(POLL_SECONDS if poll < POLLS_BEFORE_TELLING else SLOW_POLL_SECONDS)
 
 
 async def _keep_renewing(state: RoomState, holder: str) -> None:

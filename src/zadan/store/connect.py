@@ -10,9 +10,21 @@ from zadan.values.errors import InvalidInput
 
 
 async def connect(location: str | os.PathLike[str] | None) -> Database:
-    """Open a path or ":memory:", or else the default file, and bring its tables up to date."""
+    """Open a path, ":memory:", a PostgreSQL URL or else the default file, and update its tables."""
     where = os.fspath(location) if location else str(data_folder() / "zadan.db")
     if "://" in where:
-        scheme = where.partition("://")[0]
-        raise InvalidInput(f"zadan can't keep rooms at a {scheme}:// address. Give the path of a file.")
+        return await _connect_to_server(where.strip())
     return await SqliteDatabase.open(None if where == ":memory:" else Path(where).expanduser().absolute())
+
+
+async def _connect_to_server(url: str) -> Database:
+    scheme, _, rest = url.partition("://")
+    if scheme.lower() not in ("postgresql", "postgres"):
+        raise InvalidInput(
+            f"zadan can't keep rooms at a {scheme}:// address. Give a file's path or a postgresql:// address."
+        )
+    try:
+        from zadan.store.postgres import PostgresDatabase
+    except ImportError as error:
+        raise InvalidInput("PostgreSQL needs an extra. Run: pip install 'zadan[postgres]'") from error
+    return await PostgresDatabase.open(f"postgresql://{rest}")

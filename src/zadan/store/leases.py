@@ -2,9 +2,11 @@
 
 import os
 import socket
-import time
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
 
-from zadan.store.database import Sql
+from zadan.store.database import Sql, marks
 from zadan.store.rooms import Snapshot
 from zadan.values.errors import LeaseLost
 
@@ -16,11 +18,20 @@ class Busy(Exception):
 
 
 def new_holder() -> str:
-    return f"{socket.gethostname()} {os.getpid()} {os.urandom(6).hex()}"
+    return f"{_computer()} {os.getpid()} {os.urandom(6).hex()}"
 
 
 def is_held(room: Snapshot) -> bool:
-    return room.holder is not None and room.expires > time.time() and not _has_died(room.holder)
+    return bool(room.is_leased and room.holder and not _has_died(room.holder))
+
+
+def survey(sql: Sql, rooms: Collection[int]) -> dict[int, tuple[int, bool]]:
+    """Give the version of each room that still exists, and whether it is held."""
+    query = f"SELECT id, version, holder, expires > epoch() FROM rooms WHERE id IN ({marks(rooms)})"
+    return {
+        room: (version, bool(is_leased and holder and not _has_died(holder)))
+        for room, version, holder, is_leased in sql.execute(query, list(rooms))
+    }
 
 
 def require_free(sql: Sql, room: Snapshot) -> None:
@@ -39,24 +50,34 @@ def require_fence(room: Snapshot, fence: int | None) -> None:
 def take(sql: Sql, room: Snapshot, holder: str) -> int:
     """Take a free room, and return the fencing number that each write under the lease must show."""
     [(fence,)] = sql.execute(
-        "UPDATE rooms SET holder = ?, fence = fence + 1, expires = ? WHERE id = ? RETURNING fence",
-        (holder, time.time() + LEASE_SECONDS, room.id),
+        "UPDATE rooms SET holder = ?, fence = fence + 1, expires = epoch() + ? WHERE id = ? RETURNING fence",
+        (holder, LEASE_SECONDS, room.id),
     )
     return int(fence)
 
 
 def renew(sql: Sql, room: int, holder: str) -> None:
-    expires = time.time() + LEASE_SECONDS
-    sql.execute("UPDATE rooms SET expires = ? WHERE id = ? AND holder = ?", (expires, room, holder))
+    query = "UPDATE rooms SET expires = epoch() + ? WHERE id = ? AND holder = ?"
+    sql.execute(query, (LEASE_SECONDS, room, holder))
 
 
 def release(sql: Sql, room: int, holder: str) -> None:
     sql.execute("UPDATE rooms SET holder = NULL WHERE id = ? AND holder = ?", (room, holder))
 
 
+@cache
+def _computer() -> str:
+    """Name the place in which this process's id means something. Containers can share a host name."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{socket.gethostname()} {boot} {Path('/proc/self/ns/pid').readlink()}"
+    except OSError:  # Not Linux. Two laptops can share a name too, but hardly their files' numbers.
+        return f"{socket.gethostname()} {Path(socket.__file__).stat().st_ino}"
+
+
 def _has_died(holder: str) -> bool:
-    host, process, _ = holder.rsplit(" ", 2)
-    if host != socket.gethostname() or int(process) == os.getpid():
+    computer, process, _ = holder.rsplit(" ", 2)
+    if computer != _computer() or int(process) == os.getpid():
         return False
     import psutil
 

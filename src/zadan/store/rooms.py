@@ -4,6 +4,7 @@ import itertools
 import re
 import time
 from datetime import UTC, datetime
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -29,7 +30,7 @@ class Snapshot(Struct, frozen=True):
     indexed: int
     holder: str | None
     fence: int
-    expires: float
+    is_leased: bool  # By the database's clock, which is the same for every computer.
 
 
 class _Outline(Struct):
@@ -37,7 +38,7 @@ class _Outline(Struct):
     model: str | None
 
 
-_COLUMNS = ", ".join(Snapshot.__struct_fields__[1:])
+_COLUMNS = ", ".join([*Snapshot.__struct_fields__[1:-1], "holder IS NOT NULL AND expires > epoch()"])
 
 
 def find(sql: Sql, owner: str, name: str) -> int | None:
@@ -74,20 +75,23 @@ def create(sql: Sql, owner: str, name: str, setup: Setup) -> Snapshot | None:
 
 def load(sql: Sql, room: int, known: Snapshot | None = None) -> Snapshot:
     """Read a room. Its setup is decoded only if it has changed since `known`."""
-    rows = sql.execute(f"SELECT {_COLUMNS} FROM rooms WHERE id = ?", (room,))
-    if not rows:
-        raise NotFound("This room has been removed. Open it again to start afresh.")
-    [(_, _, revision, *_)] = rows
-    if known and known.revision == revision:
-        return Snapshot(known.setup, *rows[0])
-    [(body,)] = sql.execute("SELECT body FROM setups WHERE room = ?", (room,))
-    return Snapshot(msgspec.json.decode(body, type=Setup), *rows[0])
+    return _snapshot(sql, sql.execute(f"SELECT {_COLUMNS} FROM rooms WHERE id = ?", (room,)), known)
 
 
 def lock(sql: Sql, room: int, known: Snapshot | None = None) -> Snapshot:
     """Begin a change: count it, and keep other writers off the room until the transaction ends."""
-    sql.execute("UPDATE rooms SET version = version + 1 WHERE id = ?", (room,))
-    return load(sql, room, known)
+    query = f"UPDATE rooms SET version = version + 1 WHERE id = ? RETURNING {_COLUMNS}"
+    return _snapshot(sql, sql.execute(query, (room,)), known)
+
+
+def _snapshot(sql: Sql, rows: list[Any], known: Snapshot | None) -> Snapshot:
+    if not rows:
+        raise NotFound("This room has been removed. Open it again to start afresh.")
+    [(room, _, revision, *_)] = rows
+    if known and known.revision == revision:
+        return Snapshot(known.setup, *rows[0])
+    [(body,)] = sql.execute("SELECT body FROM setups WHERE room = ?", (room,))
+    return Snapshot(msgspec.json.decode(body, type=Setup), *rows[0])
 
 
 def save_setup(sql: Sql, room: Snapshot, setup: Setup) -> None:

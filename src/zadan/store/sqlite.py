@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Concatenate, Self
 
 from zadan.store import schema
-from zadan.store.database import P, Sql, T
+from zadan.store.database import P, Sql, T, marks
 from zadan.store.worker import Worker
 from zadan.values.errors import StoreError
 
@@ -28,13 +28,26 @@ class _Connection:
         if path and not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)  # Chats are private, and SQLite gives its other files the same mode.
-        self.raw = sqlite3.connect(path or ":memory:", timeout=BUSY_SECONDS, isolation_level=None)
+        # A copy reads this connection from the other database's thread, while its own waits.
+        self.raw = sqlite3.connect(
+            path or ":memory:", timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        self.raw.create_function("epoch", 0, time.time)
 
     def execute(self, query: str, parameters: Sequence[Any] = ()) -> list[Any]:
         return self.raw.execute(query, parameters).fetchall()
 
     def executemany(self, query: str, rows: Iterable[Sequence[Any]]) -> None:
         self.raw.executemany(query, rows)
+
+    def allow_pauses(self) -> None:
+        pass
+
+    def dump(self, table: str, columns: Sequence[str]) -> Iterable[Sequence[Any]]:
+        return self.raw.execute(f"SELECT {', '.join(columns)} FROM {table}")
+
+    def load(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        self.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(columns)})", rows)
 
     def transact(self, begin: str, work: Callable[[Sql], T]) -> T:
         self.raw.execute(begin)
