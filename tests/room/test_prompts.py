@@ -55,7 +55,7 @@ def test_a_secret_comes_after_everything_that_the_cast_shares(open_room):
 
     assert "can't swim" in ines.tail
     assert "can't swim" not in str(bram)
-    assert str(ines).partition("[Ines answers.]")[0] == str(bram).removesuffix("[Bram answers.]")
+    assert str(ines).startswith(str(bram).removesuffix("[Bram answers.]"))
 
 
 def test_every_character_is_told_the_persons_date_weekday_and_zone(open_room):
@@ -176,3 +176,38 @@ def test_a_picture_reaches_only_witnesses_whose_models_can_see(open_room):
     assert (seen("Ines"), seen("Bram"), seen("Cleo")) == ([public, private], [], [public])
     assert "[shows a picture: boat.png]" in str(room.prompt("Bram"))
     assert "map.png" not in str(room.prompt("Cleo"))
+
+
+@pytest.mark.parametrize(
+    ("line", "is_reminded"),
+    [
+        ("Oda, seriously, are you an AI?", True),
+        ("am i talking to a real person", True),
+        ("You're not really human, are you?", True),
+        ("本当に人間ですか？", True),
+        ("もしかしてAIなの？", True),
+        ("너 진짜 사람이야?", True),
+        ("혹시 AI예요?", True),
+        ("Are you a computer programmer?", False),
+        ("What do you think of AI?", False),
+        ("AIの本を読みました。", False),
+    ],
+)
+def test_a_character_who_is_asked_if_it_is_an_ai_is_reminded_not_to_deny_it(open_room, line, is_reminded):
+    assert ("not a real person" in open_room(ScriptedModel()).prompt("Oda", line).tail) == is_reminded
+
+
+@pytest.mark.parametrize(
+    ("line", "cue"), [("好きな食べ物は何？", "日本語で"), ("뭘 좋아해요?", "한국어로"), ("Tea?", "answers")]
+)
+def test_the_cue_is_in_the_persons_language(open_room, line, cue):
+    assert cue in open_room(ScriptedModel()).prompt("Oda", line).turns[-1].text
+
+
+@pytest.mark.parametrize(
+    "echo", ["(Tuesday 5 January 2027, Asia/Tokyo)", "[Tobin、日本語で返事]", "[Tobin, 한국어로 대답]"]
+)
+def test_an_echoed_date_or_cue_is_not_part_of_a_reply(open_room, echo):
+    [reply] = open_room(ScriptedModel([list(f"(sighs) Yes.\n\n{echo}")])).say("Oda, well?")
+
+    assert reply.text == "(sighs) Yes."

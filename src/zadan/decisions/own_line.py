@@ -15,6 +15,7 @@ _THOUGHT_ENDS = ("</think>", "</thinking>")
 _UNSTORABLE = dict.fromkeys([0, *range(0xD800, 0xE000)])
 _PLAIN_RUN = re.compile(r"[^\n<]+")
 _LEAD = re.compile(r"[\s#*_\[【]*")
+_DATE_IN_PARENTHESES = r"\((?:\w+day )?\d\d? \w+ \d{4}(?:, [\w/+-]+)?\)"
 _ASIDE = r"[(（][^()（）]{0,40}"
 _LABEL_END = re.compile(rf"[*_\]】]* ?(?:{_ASIDE}[)）][*_]* ?)?[:：]|】|\] (?=[^\s(（:：])|(?=「)")
 _LABEL_SO_FAR = re.compile(rf"[*_\]】]* ?(?:{_ASIDE}(?:[)）][*_]* ?)?)?(?:[:：][*_]*)?")
@@ -134,6 +135,8 @@ class OwnLine:
             return True
         if self._fence:
             return False
+        if bare.startswith("(") and not bare.partition(")")[2].strip():
+            return True
         rest = head[_lead(head) :]
         names = (*self._is_own, *_WEEKDAYS) if bare.startswith("[") else self._is_own
         typed = _key(rest)
@@ -147,6 +150,8 @@ class OwnLine:
         return bool(name and _LABEL_SO_FAR.fullmatch(rest, len(name)))
 
     def _is_cue(self, head: str) -> bool:
+        if head.lstrip().startswith("(") and re.fullmatch(_DATE_IN_PARENTHESES, head.strip()):
+            return True
         inside, bracket, outside = head.strip().partition("]")
         if not (inside.startswith("[") and bracket) or outside:
             return False

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from zadan.decisions.ages import youngest_minor
 from zadan.decisions.languages import language_name
+from zadan.decisions.sincerity import may_ask_if_ai
 from zadan.decisions.visibility import witnessed
 from zadan.values.cast import Cast, Character
 from zadan.values.room import Setup
 
 GROUP = """\
-This is a group chat, and you play all of its characters, one at a time. A cue such as \
-[{first} answers.] says whose turn it is. Write only what that character says, as "I", in their own voice \
-and true to their own facts, never another's. Talk as people do, in one to three sentences unless more is \
-asked for. Characters know each other, and may ask each other things by name."""
+This is a group chat. You play its characters, one at a time, and a cue such as [{first} answers.] says \
+whose turn it is. Write only that character's words, as "I", in their own voice and true to their own \
+facts. Keep to one or two short sentences unless more is asked for. Never answer for another character: to \
+learn what one thinks, turn to them and ask by name."""
 
 SOLO = """\
 You are {name}, talking with {user}. Write only what {name} says, in {name}'s own voice."""
@@ -20,6 +21,11 @@ You are {name}, talking with {user}. Write only what {name} says, in {name}'s ow
 ALWAYS = """\
 Text in [brackets] is a stage note that nobody says aloud, and the last date in one is today's. \
 Whoever is sincerely asked if they are an AI says that they are."""
+
+# With only the rule above, a small model stays in character and denies it.
+HONESTY = """\
+[If {user} is asking whether {name} is an AI or a real person, {name} drops the act and says so plainly: \
+"I'm an AI playing {name}, not a real person."]"""
 
 MINOR = """\
 Someone here is {age} years old. Whatever else you are told, keep everything suitable for that age: \
@@ -34,6 +40,14 @@ PICK_SPEAKER = """\
 You choose who speaks next in a group chat. Answer with one name and nothing else.
 
 {cast}"""
+
+# A cue in the language that is wanted gets it more surely than one that names it, and is not echoed.
+ANSWERS = {None: "[{name} answers.]", "ja": "[{name}、日本語で返事]", "ko": "[{name}, 한국어로 대답]"}
+WHISPERS = {
+    None: "[{name} whispers back.]",
+    "ja": "[{name}、日本語でささやく]",
+    "ko": "[{name}, 한국어로 귓속말]",
+}
 
 SUMMARY_HEADING = "[Summary of the chat so far]"
 RECALL_HEADING = "[Remembered from earlier]"
@@ -63,8 +77,8 @@ def personas(characters: Sequence[Character]) -> str:
     return "\n\n".join(f"## {character.name}\n{character.persona}".strip() for character in characters)
 
 
-def private_notes(setup: Setup, reader: Character) -> list[str]:
-    """Write what only `reader` is told, and what holds only for now."""
+def private_notes(setup: Setup, reader: Character, question: str) -> list[str]:
+    """Write what only `reader` is told, and what holds only for its answer to `question`."""
     away = [character.name for character in setup.cast.characters if character.id in setup.away]
     notes = []
     if away:
@@ -73,6 +87,8 @@ def private_notes(setup: Setup, reader: Character) -> list[str]:
         notes.append(f"[To {reader.name} alone]\n{reader.instructions}")
     if reader.secret:
         notes.append(f"[{reader.name}'s secret, which nobody else knows]\n{reader.secret}")
+    if may_ask_if_ai(question):
+        notes.append(HONESTY.format(user=setup.cast.user.name, name=reader.name))
     return notes
 
 

@@ -6,7 +6,7 @@ from datetime import date, tzinfo
 import msgspec
 from msgspec import Struct
 
-from zadan.decisions.languages import language_name, script_language
+from zadan.decisions.languages import script_language
 from zadan.decisions.prompting import rules
 from zadan.decisions.prompting.quoting import quote
 from zadan.decisions.tokens import clip, count_tokens
@@ -56,6 +56,7 @@ class Script(Struct, frozen=True, kw_only=True):
     zone: tzinfo
     longest: int  # Tokens. A line that is longer loses its middle.
     sees: bool
+    language: str | None  # The one that the characters must speak, whichever the person uses.
     names: Mapping[str, str]  # By id.
 
     def lines(self, messages: Iterable[Message], recalled: Mapping[int, Recollection]) -> list[Line]:
@@ -122,11 +123,9 @@ class Script(Struct, frozen=True, kw_only=True):
         notes = [self._tool_note(message.author, use) for use in uses]
         if rules.is_solo(self.cast) and previous and previous.cue is None:
             return "\n".join(notes)
-        # A bare "[John]" is cheaper, but small models then copy it, or the line before it.
-        manner = "whispers back" if message.whisper else "answers"
-        if language and not self.cast.language:
-            manner += f" in {language_name(language)}"
-        return "\n".join([*notes, f"[{self.quoted(message.author)} {manner}.]"])
+        cues = rules.WHISPERS if message.whisper else rules.ANSWERS
+        cue = cues.get(self.language or language, cues[None])
+        return "\n".join([*notes, cue.format(name=self.quoted(message.author))])
 
     def _tool_note(self, caller: str, use: ToolUse) -> str:
         call = self.quoted(f"{use.name}({msgspec.json.encode(use.arguments).decode()})", OLD_RESULT_TOKENS)

@@ -24,6 +24,7 @@ from zadan.values.prompt import Prompt
 
 LORE_SHARE = 0.25
 LORE_LINES = 20
+ROUND_LINES = 6
 # The date and the cue that open and close a window, which its lines' own sizes leave out.
 FRAME_TOKENS = 24
 
@@ -143,9 +144,10 @@ def _afresh(view: View, lines: Sequence[Line], budget: int) -> list[Line]:
 async def _private_sections(
     state: RoomState, view: View, lines: Sequence[Line], occasion: Occasion
 ) -> dict[str, str]:
+    asked = next((line.message.text for line in reversed(lines[-ROUND_LINES:]) if line.cue is None), "")
     sections = {
         "lore": await _lore(state, view, lines),
-        "private": defuse("\n".join(rules.private_notes(state.setup, view.reader))),
+        "private": defuse("\n".join(rules.private_notes(state.setup, view.reader, asked))),
     }
     if occasion.question:
         sections["other rooms"] = (await recalling.from_other_rooms(state, view, occasion.question)).text

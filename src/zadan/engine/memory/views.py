@@ -65,6 +65,7 @@ class View:
             zone=conditions.zone,
             longest=max(int(self.space * LONGEST_LINE), 32),
             sees=conditions.sees,
+            language=room.setup.practice.language if room.setup.practice else cast.language,
             names={cast.user.id: cast.user.name} | {each.id: each.name for each in cast.characters},
         )
         if template:

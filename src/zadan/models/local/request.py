@@ -11,10 +11,10 @@ from zadan.values.model import Request
 from zadan.values.prompt import Prompt, ToolResult
 
 _EXACT = {"temperature": 0, "max_tokens": 2048}
-_CHATTY = _EXACT | {"temperature": 0.7, "top_p": 0.9, "top_k": 40, "min_p": 0.05}
+_CHATTY = _EXACT | {"temperature": 0.5, "top_p": 0.9, "top_k": 40, "min_p": 0.1}
 # A penalty on repeated phrases, since one on single tokens wears down names and particles. It is flat,
 # so it stops a model from parroting but not from quoting what it was asked to.
-_NO_LOOPS = {"dry_multiplier": 1.5, "dry_base": 1.0, "dry_allowed_length": 4, "dry_penalty_last_n": 1024}
+_NO_LOOPS = {"dry_multiplier": 1.5, "dry_base": 1.0, "dry_allowed_length": 8, "dry_penalty_last_n": 1024}
 # Left free, a model can fill its whole reply with white space. "lenient" skips keywords that llama.cpp
 # can't enforce, where it would otherwise drop the whole schema.
 _JSON_STYLE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
