@@ -23,7 +23,9 @@ def launch(playwright):
 
 def visit(page, served, room=None):
     page.goto(f"{served.url}/?token={TOKEN}" + (f"#/room/{quote(room, safe='')}" if room else ""))
-    page.wait_for_selector("#room-faces .avatar" if room else "#casts .card, #room-faces .avatar", state="attached")
+    page.wait_for_selector(
+        "#room-faces .avatar" if room else "#casts .card, #room-faces .avatar", state="attached"
+    )
     return page
 
 

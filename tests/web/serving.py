@@ -1,11 +1,13 @@
 """A real zadan server on loopback, in a thread of its own."""
 
 import asyncio
+import io
 import json
 import threading
 from contextlib import contextmanager
 
 import httpx2
+from PIL import Image
 
 from zadan.web.app import create_server, listen, open_site
 
@@ -68,3 +70,24 @@ class Events:
                 if seen[-1]["type"] == kind:
                     return seen
         raise AssertionError(f"The stream ended before a {kind}: {seen}")
+
+
+def say_and_wait(api, text, room="cafe", **fields):
+    answer = api.post(f"/api/rooms/{room}/messages?wait=true", json={"text": text, **fields})
+    return answer.raise_for_status().json()
+
+
+def lines_of(api, room="cafe"):
+    return [message["text"] for message in api.get(f"/api/rooms/{room}/messages").json()["messages"]]
+
+
+def png(colour="teal"):
+    buffer = io.BytesIO()
+    Image.new("RGB", (40, 30), colour).save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def import_lines(api, room, count):
+    rows = ({"author": ("User", "John")[index % 2], "text": f"Line {index}"} for index in range(count))
+    log = "\n".join(map(json.dumps, rows))
+    api.post("/api/imports", params={"name": f"{room}.jsonl"}, content=log).raise_for_status()

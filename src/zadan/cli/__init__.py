@@ -24,6 +24,8 @@ COMMANDS = {
     "import": ("transfer", "Bring in a chat from zadan, SillyTavern or ChatGPT."),
     "export": ("transfer", "Write a whole room to one file."),
     "words": ("words", "Review or export the words that you are learning."),
+    "transcribe": ("voice", "Print what is said in an audio file."),
+    "speak": ("voice", "Save a room's last message as a WAV file."),
     "skill": ("skill", "Run a prompt template once."),
     "models": ("models", "List providers, or one provider's models."),
     "db": ("db", "Back up the database, or copy it to or from PostgreSQL."),

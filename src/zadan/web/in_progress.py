@@ -36,7 +36,12 @@ class InProgress:
                 self.questions.pop(event.use.id, None)
             case events.Notice():
                 self.progress = event if event.kind == "progress" else None
-            case _:
+            case (
+                events.MessageAdded()
+                | events.MessageStarted()
+                | events.MessageFinished()
+                | events.RoundFinished()
+            ):
                 self._reply = event.message if isinstance(event, events.MessageStarted) else None
                 self.error = event.error if isinstance(event, events.RoundFinished) else None
                 self._pieces, self.calls, self.questions = [], {}, {}

@@ -5,7 +5,7 @@ from typing import Any
 from starlette.routing import BaseRoute, Mount, Route
 
 from zadan.formats.files import MEGABYTE
-from zadan.web import openapi, page
+from zadan.web import openapi, page, voice
 from zadan.web.api import catalogue, characters, files, messages, rooms, stream, talk
 from zadan.web.api.event_views import EventView
 from zadan.web.endpoint import Endpoint
@@ -58,6 +58,7 @@ API = [
     Endpoint("GET", f"{_CHARACTER}/mind", characters.mind),
     Endpoint("GET", f"{_CHARACTER}/avatar", characters.avatar, gives=("image/*", None)),
     Endpoint("GET", f"{_CHARACTER}/card", characters.card),
+    *voice.routes,
 ]
 
 ROUTES: list[BaseRoute] = [

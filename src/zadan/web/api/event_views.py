@@ -65,5 +65,6 @@ EventView = (
     | MessageFinished
     | events.Notice
     | RoundFinished
+    | events.LineCorrected
     | RoomRemoved
 )

@@ -42,7 +42,7 @@ async def export(room: OpenRoom, format: str = "md", private: bool = False) -> R
 async def import_file(
     request: Request, visit: Visit, name: Annotated[str, Meta(max_length=255)], into: str | None = None
 ) -> Imported:
-    """Import a chat, a card or a cast as a new room. With `into`, a card, cast or lorebook joins that room."""
+    """Import a chat, card or cast as a new room. With `into`, a card, cast or lorebook joins that room."""
     name = PureWindowsPath(name).name or "file"
     with TemporaryDirectory() as folder:
         upload = Path(folder, "upload")

@@ -74,6 +74,8 @@ class Stream:
 
     def _present(self) -> views.Resync:
         feed, now = self._feed, self._feed.now
+        # A round counts as busy for a moment after its RoundFinished, but has given up its turn by then.
+        is_playing = self._room.rounds.is_busy and self._room.state.turn.locked()
         return views.Resync(
             room=room_view(self._room),
             messages=[],
@@ -83,7 +85,7 @@ class Stream:
             questions=list(now.questions.values()),
             progress=now.progress,
             error=now.error,
-            busy=self._room.rounds.is_busy or feed.is_held_elsewhere,
+            busy=is_playing or feed.is_held_elsewhere,
             elsewhere=feed.is_held_elsewhere,
         )
 

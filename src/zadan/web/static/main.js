@@ -13,6 +13,7 @@ import "./screens/files.js";
 import { showGallery } from "./screens/gallery.js";
 import "./screens/preferences.js";
 import { showRooms } from "./screens/sidebar.js";
+import "./voice/dictation.js";
 
 async function route() {
   const { screen, name, message } = readAddress();

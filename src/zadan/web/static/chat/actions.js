@@ -6,6 +6,7 @@ import { $, button, h, iconButton } from "../parts/dom.js";
 import { isComposing, onEnter } from "../parts/keys.js";
 import { t } from "../parts/strings.js";
 import { showMind } from "../screens/panel.js";
+import { listenTo } from "../voice/listening.js";
 import { call, memberWith, play } from "./room.js";
 
 export function actions(message) {
@@ -14,6 +15,7 @@ export function actions(message) {
     "span.actions",
     null,
     iconButton("retry", t("retry"), () => play("/retry")),
+    iconButton("sound", t("listen"), () => listenTo(id)),
     iconButton("edit", t("edit"), () => edit(message)),
     navigator.clipboard && iconButton("copy", t("copy"), () => copy(message)),
     memberWith(author_id) && iconButton("mind", t("why"), () => showMind(author_id, id)),

@@ -15,7 +15,10 @@ let selected = 0;
 
 const fold = (text) => text.normalize("NFKC").toLowerCase();
 
-export const loadCommands = async () => (commands = await get("/api/commands"));
+export async function loadCommands() {
+  commands = await get("/api/commands");
+  if (document.activeElement === field) suggest();
+}
 
 export function isKnownCommand(line) {
   return !line.trim().includes("\n") && commands.some(({ name }) => fold(line.trim().split(/\s/)[0]) === `/${name}`);
@@ -61,7 +64,9 @@ function accept(index) {
   field.dispatchEvent(new Event("input"));
 }
 
-field.addEventListener("input", () => show(room.view ? suggestions(field.value.slice(0, field.selectionStart)) : []));
+const suggest = () => show(room.view ? suggestions(field.value.slice(0, field.selectionStart)) : []);
+
+field.addEventListener("input", suggest);
 for (const type of ["blur", "click"]) field.addEventListener(type, () => show([]));
 list.addEventListener("mousedown", (event) => event.preventDefault()); // The field keeps the focus.
 on("Opened", () => show([]));

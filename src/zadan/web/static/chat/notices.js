@@ -21,7 +21,7 @@ function showFailure(text) {
 }
 
 function showProgress(notice) {
-  progress.hidden = !notice;
+  progress.hidden = !notice || (notice.total > 0 && notice.done >= notice.total);
   if (!notice) return;
   const { text, done, total } = notice;
   $("span", progress).textContent = total ? `${text} · ${Math.floor((100 * done) / total)}%` : text;

@@ -19,6 +19,7 @@ export async function request(method, path, body, headers = {}) {
       body: isFile ? body : JSON.stringify(body),
       headers: { "Content-Type": type, "Time-Zone": zone, ...headers },
     });
+    if (response.headers.get("Content-Type") === "audio/wav") return await response.arrayBuffer();
     text = await response.text();
   } catch {
     throw Object.assign(new Error(t("unreachable")), { status: 0 });

@@ -1,9 +1,13 @@
 // What one character knows.
 
 import { h } from "../parts/dom.js";
-import { count, languageOf, t, whenOf } from "../parts/strings.js";
+import { count, languageOf, plain, t, whenOf } from "../parts/strings.js";
 
-const HUES = { rules: 250, instructions: 275, person: 200, scene: 160, characters: 125, summary: 85, history: 50, recalled: 15, private: 330, lore: 300 };
+// Cool for what stays the same from one prompt to the next, and warm for what changes.
+const HUES = {
+  ...{ instructions: 280, rules: 255, person: 215, scene: 180, characters: 145, notes: 120 },
+  ...{ summary: 95, lore: 75, history: 50, recalled: 15, private: 345, tools: 310 },
+};
 
 export function mindOf({ sections, prompt, summary, reply, recalled }, { name }, notes) {
   const tokens = sections.reduce((sum, [, size]) => sum + size, 0);
@@ -25,7 +29,7 @@ const part = (title, content, empty) => [h("h2", null, title), content || h("p.h
 const prose = (text) => h("p.prose", { lang: languageOf(text) }, text);
 
 function quote({ author, at, text }) {
-  return h("blockquote", null, h("small", null, `${author} · ${whenOf(at)}`), prose(text));
+  return h("blockquote", null, h("small", null, `${author} · ${whenOf(at)}`), prose(plain(text)));
 }
 
 function swatch(key, size = 0) {

@@ -5,7 +5,7 @@ import { linkTo } from "../parts/address.js";
 import { get } from "../parts/api.js";
 import { $, button, h, refill } from "../parts/dom.js";
 import { huddle } from "../parts/faces.js";
-import { languageOf, t, whenOf } from "../parts/strings.js";
+import { languageOf, plain, t, whenOf } from "../parts/strings.js";
 
 const STEP = 100;
 const LONGEST_LIST = 1000;
@@ -38,7 +38,7 @@ function showMore() {
 
 function lines(name, at, text) {
   const heading = h("span.row", null, h("b", { lang: languageOf(name) }, name), h("time", null, whenOf(at)));
-  return h("span.titles", null, heading, h("span.preview", { lang: languageOf(text) }, text));
+  return h("span.titles", null, heading, h("span.preview", { lang: languageOf(text) }, plain(text)));
 }
 
 function roomRow({ name, characters, updated, last }) {
