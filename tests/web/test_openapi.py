@@ -94,7 +94,7 @@ def test_the_document_is_true_of_every_route(served, model):
 
 
 def test_the_manual_lists_every_route():
-    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    manual = (Path(__file__).parents[2] / "docs" / "http-api.md").read_text("utf-8")
     for endpoint in API:
-        last = re.sub(r"/\{\w+\}", "", endpoint.path).rpartition("/")[2]
-        assert re.search(rf"{endpoint.method} \S*/{last}\b", manual), endpoint.path
+        path = re.sub(r"\{\w+\}", "[A-Z]+", endpoint.path.replace("/api/rooms/{room}", "ROOM"))
+        assert re.search(f"`{endpoint.method} {path}[`?]", manual), endpoint.path

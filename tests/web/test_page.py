@@ -1,16 +1,21 @@
 """The page, in real Chromium. One module, so that it starts one browser."""
 
+import asyncio
 import json
 import os
+import threading
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.scripted import ScriptedModel
 from tests.support.server import Calls, Error, Hang, Text
 from tests.web.browsing import PHONE, say, texts
 from tests.web.serving import import_lines, lines_of, png, say_and_wait
 from zadan import Room
+from zadan.commands import COMMANDS
+from zadan.values.events import Notice
 
 CAFE = "/api/rooms/cafe"
 DROP = """([name, type, bytes]) => {
@@ -77,7 +82,8 @@ def test_two_tabs_and_a_terminal_end_up_with_one_order(open_page, model, api):
 
 def test_text_stays_text_and_nothing_is_fetched(open_page, served, model):
     markup = "<img src=/x onerror=alert(1)>"
-    line = f"<sighs> 3~5시, 7~9시 좋아요~ *waves* **「はい」**です <script>alert(1)</script> ![pixel]({model.url}/pixel.png)"
+    line = "<sighs> 3~5시, 7~9시 좋아요~ *waves* **「はい」**です <script>alert(1)</script>"
+    line += f" ![pixel]({model.url}/pixel.png)"
     cast = {"scene": markup, "characters": [{"name": markup, "persona": markup, "tools": ["calculator"]}]}
     served.api.post("/api/rooms", json={"name": markup, "cast": cast}).raise_for_status()
     model.script = [Calls(("calculator", {"expression": markup})), Text(*line)]
@@ -181,6 +187,24 @@ def test_a_tool_asks_first_and_its_question_survives_a_reload(open_page, model, 
     assert "Dentist" in calendar.read_text()
 
 
+def test_a_download_shows_its_progress_through_a_reload(page, monkeypatch):
+    downloaded = threading.Event()
+
+    class Downloading(ScriptedModel):
+        async def prepare(self, report):
+            report(Notice("Downloading a model", "progress", 25, 100))
+            await asyncio.to_thread(downloaded.wait, 30)
+
+    monkeypatch.setattr("zadan.engine.state.open_model", lambda *arguments: Downloading())
+    say(page, "John?")
+    expect(page.locator("#progress")).to_have_text("Downloading a model · 25%")
+    page.reload()
+    expect(page.get_by_role("progressbar")).to_have_attribute("value", "25")
+    downloaded.set()
+    expect(texts(page)).to_have_text(["John?", "Okay."])
+    expect(page.locator("#progress")).to_be_hidden()
+
+
 def test_stop_retry_alternatives_and_forget(page, model):
     model.script = [Hang("Let me think"), "Pizza."]
     say(page, "John?")
@@ -225,6 +249,8 @@ def test_completion_commands_and_the_panel(page):
     act_on(page, 2, "Why this reply")
     expect(page.locator("#mind")).to_contain_text("You called them by name.")
     expect(page.locator(".legend")).to_contain_text("Characters")
+    say(page, "/help")
+    expect(page.locator(".help li")).to_have_count(len(COMMANDS))
 
 
 def test_a_lost_answer_does_not_double_a_line_and_a_failed_model_can_be_retried(page, model, api):

@@ -29,10 +29,14 @@ function characters(typed) {
   return room.view.characters.filter(fits).map((each) => ({ typed, word: each.name, content: [avatar(each), each.name] }));
 }
 
+const described = ({ name, usage, help }) => [h("b", null, usage), h("span", null, t(`command_${name}`, {}, help))];
+
+/** The terminal's help is lined up with spaces, and is only in English. */
+export const commandHelp = () => h("ul.notice.help", null, commands.map((each) => h("li", null, described(each))));
+
 function commandNames(typed) {
-  const row = ({ name, usage, help }) => [h("b", null, usage), h("span", null, t(`command_${name}`, {}, help))];
   const found = commands.filter(({ name }) => name.startsWith(fold(typed)));
-  return found.map((each) => ({ typed, word: each.name, content: row(each) }));
+  return found.map((each) => ({ typed, word: each.name, content: described(each) }));
 }
 
 function argumentsOf(name, typed) {

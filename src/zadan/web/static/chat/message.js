@@ -36,9 +36,9 @@ export function grow(node, piece, html) {
   const text = $(".text", node);
   if (!text.lang && languageOf(piece)) text.lang = languageOf(piece);
   if (html !== undefined) return setHtml(text, html, piece);
-  let tail = $(".tail", text);
-  if (!tail) endOf(text).append((tail = h("span.tail")));
-  tail.append(piece);
+  const end = endOf(text);
+  if (!end.lastElementChild?.matches(".tail")) end.append(h("span.tail"));
+  end.lastElementChild.append(piece);
 }
 
 /** The page's only use of markup: the server has escaped everything in it that it didn't write itself. */

@@ -4,7 +4,7 @@ import { goTo } from "../parts/address.js";
 import { request, roomPath } from "../parts/api.js";
 import { $, fill, h } from "../parts/dom.js";
 import { t } from "../parts/strings.js";
-import { isKnownCommand } from "./completion.js";
+import { commandHelp, isKnownCommand } from "./completion.js";
 import { notify } from "./notices.js";
 import { on, room } from "./room.js";
 
@@ -15,6 +15,7 @@ let unconfirmed = null; // A line that failed. It may have been stored, so a sec
 
 /** Throws if the line should go back to the person. */
 export async function deliver({ text, to, pictures }) {
+  if (/^[/／](help)?$/i.test(text.trim()) && !pictures.length) return $("#notices").append(commandHelp());
   const body = { text, pictures: pictures.map(({ name, url }) => ({ name, data: url.slice(url.indexOf(",") + 1) })) };
   const line = JSON.stringify([room.name, to, body]);
   const key = unconfirmed?.line === line ? unconfirmed.key : crypto.getRandomValues(new Uint32Array(4)).join("-");
