@@ -7,6 +7,7 @@ from tests.support.chatter import authors, chat_on, texts
 from tests.support.scripted import ScriptedModel
 from tests.support.server import Cut, Error, ModelServer, text_of
 from zadan import AsyncRoom, Character, ModelError, Notice, StoreError, TextDelta
+from zadan.values.errors import ContextOverflow
 from zadan.values.model import Restart
 
 
@@ -198,3 +199,30 @@ def test_a_failed_summary_holds_up_nothing_and_is_tried_again(open_room):
     is_down = False
     chat_on(room, 17)
     assert "Boats, mostly." in str(room.prompt("Oda"))
+
+
+def test_refusals_that_a_smaller_prompt_does_not_cure_teach_the_room_nothing(open_room):
+    def answer(request):
+        return ContextOverflow("Too long.") if is_broken or request.background else "Quite so."
+
+    is_broken = False
+    room = open_room(ScriptedModel(answer), context=900)
+    chat_on(room, 30)
+    is_broken = True
+    with pytest.raises(ModelError):
+        room.say("Oda, hello.")
+
+    assert room.run(zadan.setup_of).windows == {}
+
+
+def test_a_characters_misspelt_model_is_refused_by_name(open_room):
+    with pytest.raises(zadan.InvalidInput, match="Tobin's model"):
+        open_room(ScriptedModel(), cast=[Character("Tobin", model="nope:x")])
+
+
+def test_a_closed_room_in_memory_does_not_come_back_empty(cast):
+    with zadan.Room(42, cast, model=ScriptedModel(), db=":memory:") as room:
+        room.whisper(cast[0], "Psst.")
+
+    with pytest.raises(StoreError, match="has been closed"):
+        room.messages()

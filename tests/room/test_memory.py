@@ -97,7 +97,7 @@ def test_small_talk_recalls_nothing_and_recalled_lines_stay_in_place(open_room):
 
     room.say("Everyone, what is my dog called?")
 
-    first, second, third = model.prompts[-3:]
+    first, second, third = [str(each.prompt) for each in model.requests if not each.background][-3:]
     assert third.startswith(second)
     assert second.startswith(first)
     assert third.count("Pancake") == 1
@@ -156,3 +156,37 @@ def test_usage_counts_every_request_once(open_room):
 
     assert len(model.requests) > 25
     assert room.run(zadan.usage).input == 10 * len(model.requests)
+
+
+def test_appended_lines_stay_out_of_the_summaries_of_the_talk_around_them(open_room):
+    model = summarising(summary=echo("Sendai"))
+    room = open_room(model, context=1200)
+    room.say("Tobin, I live in Sendai.")
+    for number in range(150):
+        room.append("Oda", f"An appended line, number {number}.")
+    chat_on(room, 30)
+
+    assert room.run(zadan.summaries)["Tobin"] == "Summary: Sendai"
+    assert not any("appended" in str(request.prompt) for request in model.requests if request.background)
+
+
+def test_forgetting_spares_other_summaries_and_the_rest_is_rebuilt_after_one_round(open_room):
+    room = open_room(
+        summarising(summary=echo("saffron", "day 3 of", "day 40 of")), memory="summary", context=900
+    )
+    room.whisper("Mirel", "The crates hold saffron.")
+    chat_on(room, 70)
+
+    room.forget(1)
+    assert "day 40" in room.run(zadan.summaries)["Tobin"]
+    chat_on(room, 1)
+
+    assert room.run(zadan.summaries)["Mirel"] == "Summary: day 3 of day 40 of"
+
+
+def test_memory_across_rooms_may_be_turned_on_where_the_fact_was_told(open_room, cast):
+    alone = open_room(ScriptedModel(), "alone", cast[1:2])
+    alone.say("My dog is called Pancake.")
+    alone.run(zadan.share_memory, "Tobin")
+
+    assert "Pancake" in str(open_room(ScriptedModel()).prompt("Tobin", "Tobin, say the name of my dog."))

@@ -127,6 +127,7 @@ def test_japanese_and_korean_count_as_a_token_a_character_or_more(text):
         (Person(about="I am 13 and like trains."), "", 13),
         (Person(about="中学生です。14歳。"), "", 14),
         (Person(about="저는 15살이에요."), "", 15),
+        (Person(about="열다섯 살 학생"), "", 15),
         (Person(), "A student of 16.", 16),
         (Person(), "Ines, 17, is a pupil.", 17),
         (Person(), "A 9-year-old detective.", 9),
@@ -211,3 +212,42 @@ def test_an_echoed_date_or_cue_is_not_part_of_a_reply(open_room, echo):
     [reply] = open_room(ScriptedModel([list(f"(sighs) Yes.\n\n{echo}")])).say("Oda, well?")
 
     assert reply.text == "(sighs) Yes."
+
+
+def test_a_long_paste_is_sent_whole_and_stays_for_the_next_question(open_room):
+    model = summarising()
+    room = open_room(model)
+    paste = "\n".join(
+        f"{number}行目です。これは貼り付けた長い文章の一部で、まだ続きます。" for number in range(300)
+    )
+
+    room.say(paste)
+    settle(room)
+    open_room(model).say("Oda, and what does the first line say?")
+
+    assert all(paste in prompt for prompt in model.prompts)
+
+
+def test_every_speaker_is_sent_the_line_that_it_answers_and_the_person_is_told_of_a_cut(open_room):
+    model = summarising("word " * 200)
+    room = open_room(model, context=2000)
+
+    events = list(room.stream("Everyone, read this: " + "very long " * 2000 + "what do you think?"))
+
+    assert all("what do you think?" in prompt for prompt in model.prompts[:3])
+    assert max(request.prompt.tokens for request in model.requests) <= 2000
+    assert sum("only its start and end" in getattr(event, "text", "") for event in events) == 1
+
+
+@pytest.mark.parametrize(
+    "said", ["[Oda answers.] Oda: Tea?", "Assistant: Tea?", "Tea?\n[Tobin answers.] Yes."]
+)
+def test_a_cue_or_role_before_the_words_is_a_label(open_room, said):
+    assert open_room(ScriptedModel([list(said)])).say("Oda, well?")[0].text == "Tea?"
+
+
+def test_options_that_are_not_remembered_change_only_the_look(open_room):
+    chat_on(open_room(ScriptedModel()), 3)
+
+    assert "day 0 " not in str(open_room(ScriptedModel(), memory="window:1", remember=False).prompt("Oda"))
+    assert "day 0 " in str(open_room(ScriptedModel()).prompt("Oda"))

@@ -159,3 +159,25 @@ def test_no_marker_reaches_a_prompt_that_should_lack_it_and_none_is_lost(actions
         game.room.close()
 
         assert markers(game.path.read_bytes()) == game.audience.keys() - game.erased
+
+
+def test_a_retry_after_a_return_stays_among_those_who_were_there(open_room):
+    room = open_room(ScriptedModel(["A surprise party it is."]))
+    room.run(zadan.leave, "Oda")
+    room.say("Mirel, plan something for her.")
+    room.run(zadan.join, "Oda")
+
+    room.retry()
+    assert "surprise" not in str(room.prompt("Oda"))
+    room.edit(1, "Mirel, plan it for Friday.")
+    assert authors(room.retry()) == ["Mirel"]
+    assert "surprise" not in str(room.prompt("Oda"))
+
+
+def test_a_newcomer_who_shares_only_an_alias_inherits_nothing(open_room):
+    open_room(ScriptedModel(), cast=[Character("Mirel", aliases=["Doc"])]).whisper("Doc", "The blue pot.")
+
+    room = open_room(ScriptedModel(), cast=[Character("Oda", aliases=["Doc"])])
+
+    assert "blue pot" not in str(room.prompt("Oda"))
+    assert authors(room.messages()) == ["User", "Mirel"]

@@ -7,7 +7,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar, Unpack
 
 from zadan.blocking.loop import LOOP
 from zadan.engine.options import CastSource, RoomOptions
-from zadan.engine.room import SUMMARY_PATIENCE_SECONDS, AsyncRoom
+from zadan.engine.room import AsyncRoom
 from zadan.values.events import Event
 from zadan.values.messages import Message, Picture
 from zadan.values.prompt import Prompt
@@ -71,14 +71,14 @@ class Room:
         """Call one of the functions that take a room: `room.run(zadan.remember, "I am vegetarian.")`."""
         return LOOP.wait(feature(self._room, *args, **kwargs))
 
-    def close(self, patience: float = SUMMARY_PATIENCE_SECONDS) -> None:
+    def close(self, patience: float | None = None) -> None:
         LOOP.wait(self._room.close(patience))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        self.close(0 if kind else SUMMARY_PATIENCE_SECONDS)
+        self.close(0 if kind else None)
 
 
 async def _next(events: AsyncGenerator[Event, None]) -> Event | None:

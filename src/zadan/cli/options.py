@@ -89,14 +89,14 @@ room_options = _together(
         "calendars",
         multiple=True,
         type=click.Path(),
-        help="An .ics file or subscription address.",
+        help="An .ics file or subscription address. `none` removes them.",
     ),
     click.option(
         "--tool",
         "tools",
         multiple=True,
         metavar="TOOL",
-        help="A tool's name, file.py:function, or a skill's path.",
+        help="A tool's name, file.py:function, or a skill's path. `none` removes them.",
     ),
     click.option("--allow", multiple=True, metavar="TOOL", help="Let a tool run without asking."),
     click.option("--practice", metavar="LANG", help="Practise a language, with corrections and help."),
@@ -113,6 +113,7 @@ def open_room(
 ) -> AsyncRoom:
     """Name a room with the values of `room_options`. An option that was not given changes nothing."""
     given = {option: value for option, value in options.items() if value != ()}
+    given.update({option: () for option, value in given.items() if value == ("none",)})
     return AsyncRoom(name, _cast(casts, system), **given)
 
 

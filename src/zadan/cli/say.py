@@ -19,7 +19,7 @@ def _text(ctx: click.Context, param: click.Parameter, text: str) -> str:
     return input_text(text.encode(errors="surrogateescape"), "TEXT")
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True})  # TEXT may start with a minus.
 @click.argument("name", metavar="ROOM", type=ROOM)
 @click.argument("text", callback=_text)
 @click.option("--whisper", metavar="NAME", help="Only this character hears it.")

@@ -52,7 +52,7 @@ async def _alt(call: Call) -> str:
 
 async def _forget(call: Call) -> str:
     await call.room.forget(call.required())
-    return f"Message {call.argument} is erased for good."
+    return f"Message {call.argument} is erased for good. Forks and exports keep their own copies."
 
 
 async def _log(call: Call) -> str:

@@ -15,6 +15,7 @@ _THOUGHT_ENDS = ("</think>", "</thinking>")
 _UNSTORABLE = dict.fromkeys([0, *range(0xD800, 0xE000)])
 _PLAIN_RUN = re.compile(r"[^\n<]+")
 _LEAD = re.compile(r"[\s#*_\[【]*")
+_CUE_END = r"(?: answers| whispers|、日本語で|, 한국어로)[^\]]{0,40}\]"
 _DATE_IN_PARENTHESES = r"\((?:\w+day )?\d\d? \w+ \d{4}(?:, [\w/+-]+)?\)"
 _ASIDE = r"[(（][^()（）]{0,40}"
 _LABEL_END = re.compile(rf"[*_\]】]* ?(?:{_ASIDE}[)）][*_]* ?)?[:：]|】|\] (?=[^\s(（:：])|(?=「)")
@@ -83,7 +84,7 @@ class OwnLine:
                 self.ended = self._started
                 self._skipping &= not self._is_own.get(self._name_in(head.strip()[1:]))
                 return len(head)
-            if label := self._label(head):
+            if label := self._label(head) or self._opening_cue(head):
                 is_own, length = label
                 self.ended = self._started and not is_own
                 self._skipping, self._after_label = not is_own, is_own
@@ -156,6 +157,13 @@ class OwnLine:
         if not (inside.startswith("[") and bracket) or outside:
             return False
         return bool(self._name_in(inside[1:])) or _key(inside[1:]).startswith(_WEEKDAYS)
+
+    def _opening_cue(self, head: str) -> tuple[bool, int] | None:
+        """Read a cue with words after it, "[John answers.] Tea?", as a label."""
+        start = _lead(head)
+        name = self._name_in(head[start:]) if "[" in head[:start] else ""
+        end = re.match(_CUE_END, head[start + len(name) :]) if name else None
+        return (self._is_own[name], start + len(name) + end.end()) if end else None
 
     def _label(self, head: str) -> tuple[bool, int] | None:
         """If the line opens with a label, give whether it is the speaker's own, and its length."""

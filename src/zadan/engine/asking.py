@@ -2,13 +2,9 @@
 
 from contextlib import aclosing
 
-from msgspec.structs import replace
-
-from zadan.decisions.prompting import window
 from zadan.decisions.tokens import count_tokens
 from zadan.engine.state import RoomState
 from zadan.store import rooms
-from zadan.values.errors import ContextOverflow
 from zadan.values.events import Notice
 from zadan.values.messages import Usage
 from zadan.values.model import Finish, Model, Request, Restart
@@ -38,9 +34,3 @@ async def ask(state: RoomState, model: Model, request: Request) -> str:
 def estimated_usage(request: Request, text: str) -> Usage:
     """Stand in for the figures of a server that sent none, or of a stream that was closed early."""
     return Usage(input=request.prompt.tokens, output=count_tokens(text))
-
-
-async def learn_window(state: RoomState, model: Model, request: Request, overflow: ContextOverflow) -> None:
-    """Remember how much a model can take, so that the next prompt is smaller."""
-    learnt = window.window_after(overflow, request, state.window(model))
-    await state.update(lambda setup: replace(setup, windows=setup.windows | {model.spec: learnt}))

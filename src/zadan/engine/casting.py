@@ -36,9 +36,10 @@ async def public_history(state: RoomState) -> list[Message]:
 
 async def first_speakers(state: RoomState, line: Message) -> list[Due]:
     cast = state.setup.cast
-    if line.whisper:
-        return [Due(each, "whisper") for each in cast.characters if witnessed(each.id, line.audience)]
-    able = [each for each in able_to_speak(state) if witnessed(each.id, line.audience)]
+    hearers = [each for each in state.setup.present if witnessed(each.id, line.audience)]
+    if line.whisper and hearers:
+        return [Due(each, "whisper") for each in hearers]
+    able = [each for each in hearers if each.id not in state.setup.muted]
     called = speakers.called(line.text, cast.characters)
     for character, reason in called:
         if reason == "named" and character not in able:

@@ -26,10 +26,12 @@ async def append(
 
     def add(sql: Sql, room: Snapshot) -> Message:
         cast = room.setup.cast
-        author_id, name = identify(cast, author)
+        author_id, name = identify(cast, str(author))
         heard = room.setup.audience
         if listeners is not None:
-            heard = frozenset([cast.user.id, *(_member_id(cast, each) for each in listeners)])
+            heard = frozenset(
+                [cast.user.id, *(_member_id(cast, str(each)) for each in listeners if each != author)]
+            )
         heard |= {author_id} & {character.id for character in cast.characters}
         message = Message(
             id=room.last_id + 1,
@@ -107,8 +109,8 @@ def identify(cast: Cast, name: str) -> tuple[str, str]:
     return (member.id, member.name) if member else (checked_name(name), checked_name(name))
 
 
-def message_number(message_id: int | str) -> int:
-    digits = str(message_id).strip().removeprefix("#")
+def message_number(message_id: int | str | Message) -> int:
+    digits = str(message_id.id if isinstance(message_id, Message) else message_id).strip().removeprefix("#")
     if not (digits.isdecimal() and len(digits) < 19):
         raise messages.no_such_message(message_id)
     return int(digits)
@@ -124,7 +126,7 @@ def _moment(at: datetime | str | None, zone: tzinfo) -> datetime:
     if at is None:
         return datetime.now(UTC)
     try:
-        moment = datetime.fromisoformat(at) if isinstance(at, str) else at
+        moment = at if isinstance(at, datetime) else datetime.fromisoformat(str(at))
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(zone)
     except (ValueError, OverflowError) as error:
         raise InvalidInput(f"{at!r} is not a time. Write it as 2027-01-05T09:30.") from error

@@ -34,10 +34,11 @@ class Equipment:
             return await self.tooling.tools_for(character, ask=ask)
         return ()
 
-    async def give_everyone(self, names: Sequence[str]) -> None:
+    async def give_everyone(self, names: Sequence[str], *, remember: bool) -> None:
         """Replace the tools of the whole cast. If one does not load, the room keeps those it had."""
         state, before, wanted = self._state, self._state.setup.tools, tuple(map(_from_anywhere, names))
-        if wanted == before:
+        if wanted == before or not remember:
+            state.setup = replace(state.setup, tools=wanted)
             return
         await state.update(lambda setup: replace(setup, tools=wanted))
         try:

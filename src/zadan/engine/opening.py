@@ -16,8 +16,8 @@ from zadan.store import rooms, tree
 from zadan.store.connect import connect
 from zadan.store.database import Database, Sql
 from zadan.store.rooms import Snapshot
-from zadan.values.cast import OWNER, Cast, Character, Person
-from zadan.values.errors import InvalidInput
+from zadan.values.cast import OWNER, Cast, Character, Person, fold
+from zadan.values.errors import InvalidInput, ZadanError
 from zadan.values.events import Notice
 from zadan.values.memory import MemoryMode
 from zadan.values.model import Sampling
@@ -30,6 +30,8 @@ async def open_state(name: str, source: CastSource | None, options: RoomOptions,
         raise TypeError(f"A room has no option called {unknown.pop()!r}.")
     settings = options.get("settings") or load_settings()
     given = await _given_cast(source, settings, hub)
+    characters = given.characters if isinstance(given, Cast) else given or ()
+    _check_models(characters, settings)
     where = options.get("db") or settings.db
     is_location = where is None or isinstance(where, str | os.PathLike)
     database: Database = await connect(where) if is_location else where  # type: ignore[arg-type,assignment]
@@ -39,7 +41,6 @@ async def open_state(name: str, source: CastSource | None, options: RoomOptions,
         if is_location:
             await database.close()
         raise
-    characters = given.characters if isinstance(given, Cast) else given or ()
     return RoomState(name, database, snapshot, settings, options, hub, characters, owns_database=is_location)
 
 
@@ -48,12 +49,17 @@ def with_cast(setup: Setup, cast: Cast) -> Setup:
     claimed = {character.id for character in cast.characters}
     characters = []
     for character in cast.characters:
-        old = next(filter(None, map(setup.cast.find, character.names)), None)
+        old = next((each for each in setup.cast.characters if _is_renamed(each, character)), None)
         is_same = old and character.id == character.name and old.id not in claimed
         characters.append(rooms.storable(replace(character, id=old.id) if old and is_same else character))
         claimed.add(characters[-1].id)
     agreed = setup.agreed if tuple(characters) == setup.cast.characters else frozenset()
     return replace(setup, cast=replace(cast, characters=characters), agreed=agreed)
+
+
+def _is_renamed(old: Character, new: Character) -> bool:
+    # A shared alias, such as "Doc", is not enough: the newcomer would be told the other's secrets.
+    return fold(old.name) in map(fold, new.names) or fold(new.name) in map(fold, old.names)
 
 
 def with_practice(setup: Setup, before: Cast | None, options: PracticeOptions, settings: Settings) -> Setup:
@@ -78,9 +84,18 @@ def checked(setup: Setup) -> Setup:
         MemoryMode.parse(mode)
     if setup.timezone:
         zone_named(setup.timezone)
-    if setup.context is not None and setup.context < 1:
-        raise InvalidInput(f"The context is {setup.context} tokens. Give a number such as 4000.")
+    if setup.context is not None and not (isinstance(setup.context, int) and setup.context > 0):
+        raise InvalidInput(f"The context is {setup.context!r} tokens. Give a whole number such as 4000.")
     return setup
+
+
+def _check_models(characters: Sequence[Character], settings: Settings) -> None:
+    for character in characters:
+        try:
+            if isinstance(character.model, str):
+                open_model(character.model, settings)
+        except ZadanError as error:
+            raise InvalidInput(f"{character.name}'s model can't be used. {error}") from error
 
 
 async def _given_cast(
@@ -123,8 +138,8 @@ def _find_or_create(
     room = rooms.load(sql, rooms.existing(sql, OWNER, name))
     setup = checked(_with_options(_with_given(room.setup, given), options, settings))
     setup = with_practice(setup, None if created else room.setup.cast, options, settings)
-    if setup == room.setup:
-        return room
+    if setup == room.setup or not (created or options.get("remember", True)):
+        return replace(room, setup=setup)
     rooms.save_setup(sql, rooms.lock(sql, room.id, room), setup)
     return rooms.load(sql, room.id)
 

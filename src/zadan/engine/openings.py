@@ -70,7 +70,7 @@ async def retrying(this: Round) -> None:
         await this.lease.write(lambda sql, room: tree.move_head(sql, room.id, last.parent))
         state.publish(RoomChanged())
         due = Due(speaker, last.reason or "requested")
-        await this.talk([due], _persons_last(state, recent), last if last.whisper else None, hand_over=False)
+        await this.talk([due], _persons_last(state, recent), last, hand_over=False)
     finally:
         if not this.replies:
             await this.lease.write(lambda sql, room: tree.move_head(sql, room.id, last.id))

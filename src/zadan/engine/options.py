@@ -41,5 +41,6 @@ class RoomOptions(PracticeOptions, total=False):
     allow: Sequence[str]  # Tools that may run without asking.
     consent: Callable[[ConsentRequested], Any] | None  # Answers "once", "always" or "no". May be async.
     debug: Callable[[dict[str, Any]], None] | None  # Is given each request and response.
+    remember: bool  # If False, the room forgets the options above. For looking, not for chatting.
     create: bool  # If False, a room that does not exist is an error.
     settings: Settings | None  # In place of the user's settings file.

@@ -6,6 +6,7 @@ from contextlib import aclosing
 from msgspec.structs import replace
 
 from zadan.decisions.own_line import OwnLine
+from zadan.decisions.prompting import window
 from zadan.engine import asking
 from zadan.engine.equipment import Equipment
 from zadan.engine.lease import Lease
@@ -21,6 +22,7 @@ from zadan.values.model import Finish, Request, Restart, Sampling
 from zadan.values.tools import Tool
 
 CHECKPOINT_SECONDS = 0.4
+FIRST_CHECKPOINT_SECONDS = 0.01  # A reply that comes all at once is written only once.
 OVERFLOW_TRIES = 8
 
 
@@ -39,6 +41,7 @@ class Reply:
         self._state, self._lease, self._sampling = state, lease, sampling
         self._pieces: list[str] = []
         self._saved = self.message
+        self._has_spoken = asyncio.Event()
 
     @property
     def has_content(self) -> bool:
@@ -99,24 +102,31 @@ class Reply:
     async def _answer_within_context(
         self, equipment: Equipment, tools: tuple[Tool, ...], question: Message | None
     ) -> None:
-        refused = None
-        for _ in range(OVERFLOW_TRIES):
-            # Tools that have run must not run again. Their results are in the new prompt.
-            offered = () if self.message.tools else tools
-            request = await self._request(question, offered)
-            if (
-                refused
-                and request.prompt.tokens >= refused.prompt.tokens
-                and request.sampling == refused.sampling
-            ):
-                break
-            try:
-                return await self._answer(equipment, request, offered)
-            except ContextOverflow as overflow:
-                refused = request
-                await asking.learn_window(self._state, self.model, request, overflow)
+        state, spec = self._state, self.model.spec
+        refused: list[int] = []
+        try:
+            while len(refused) < OVERFLOW_TRIES and len(set(refused)) == len(refused):
+                # Tools that have run must not run again. Their results are in the new prompt.
+                offered = () if self.message.tools else tools
+                request = await self._request(question, offered)
+                size = request.prompt.tokens + (request.sampling.max_tokens or 0)
+                try:
+                    await self._answer(equipment, request, offered)
+                except ContextOverflow as overflow:
+                    refused.append(size)
+                    state.trial_window[spec] = window.window_after(
+                        overflow, request, state.window(self.model)
+                    )
+                    continue
+                if refused and size < refused[-1]:  # Only now is it known that the length was the trouble.
+                    await state.update(
+                        lambda setup: replace(setup, windows=setup.windows | state.trial_window)
+                    )
+                return
+        finally:
+            state.trial_window.clear()
         raise ContextOverflow(
-            f"Even the shortest prompt is too long for {self.model.spec}. "
+            f"Even the shortest prompt is too long for {spec}. "
             "Shorten the cast's descriptions, or use a model with a larger context."
         )
 
@@ -126,6 +136,9 @@ class Reply:
         composition = prepared.composition
         if composition.step:
             await save_step(self._state, self.character, composition.step)
+        if composition.is_question_cut:
+            text = f"Your line is too long for {self.character.name}, who is sent only its start and end."
+            self._state.publish(Notice(f"{text} Split it up, or allow a larger --context.", "limit"))
         self.history, self.spare = list(composition.history), prepared.spare
         self.crowded = composition.crowded
         self.message = replace(self.message, recalled=composition.recalled)
@@ -150,12 +163,13 @@ class Reply:
 
             form = Form(self.character.template, cast.user.name, self.character.name)
             return LabelledLine(self.character.names, [cast.user.name, *others], form.bot, form.person)
-        return OwnLine(self.character.names, [cast.user.name, *others])
+        return OwnLine([*self.character.names, "Assistant"], [cast.user.name, *others])
 
     def _show(self, text: str, before: int) -> None:
         if self._checkpoints.done():
             self._checkpoints.result()  # The store has failed, so there is no point in going on.
         if text:
+            self._has_spoken.set()
             self._pieces.append(f"\n\n{text}" if 0 < before == len(self._pieces) else text)
             self._state.publish(TextDelta(self.message.id, self._pieces[-1]))
 
@@ -165,9 +179,11 @@ class Reply:
             self._state.publish(TextReplaced(self.message.id, "".join(self._pieces)))
 
     async def _keep_saving(self) -> None:
+        await self._has_spoken.wait()
+        await asyncio.sleep(FIRST_CHECKPOINT_SECONDS)
         while True:
-            await asyncio.sleep(CHECKPOINT_SECONDS)
             await self._checkpoint()
+            await asyncio.sleep(CHECKPOINT_SECONDS)
 
     async def _checkpoint(self) -> None:
         # Tokens are counted once, when the reply ends.

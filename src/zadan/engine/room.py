@@ -16,22 +16,22 @@ from zadan.engine.rounds import Opening, Rounds
 from zadan.engine.state import RoomState
 from zadan.store import messages
 from zadan.values.cast import checked_name
+from zadan.values.errors import StoreError
 from zadan.values.events import Event
 from zadan.values.messages import Message, Picture
 from zadan.values.prompt import Prompt
-
-SUMMARY_PATIENCE_SECONDS = 60
 
 
 class AsyncRoom:
     """A cast of characters and one stored conversation. It opens, or is created, on first use."""
 
     def __init__(self, name: str, cast: CastSource | None = None, **options: Unpack[RoomOptions]) -> None:
-        self.name = checked_name(name)
+        self.name = checked_name(str(name))  # A number or a UUID will do.
         self.events = Hub()
         self._cast, self._options = cast, options
         self._rounds: Rounds | None = None
         self._opening = asyncio.Lock()
+        self._is_gone = False
 
     async def say(self, text: str, *, pictures: Sequence[Picture] = ()) -> list[Message]:
         """Play one round, and return the characters' replies."""
@@ -105,10 +105,10 @@ class AsyncRoom:
             request = as_sent(request, tools, state.model(speaker.model))
         return request.prompt
 
-    async def close(self, patience: float = SUMMARY_PATIENCE_SECONDS) -> None:
-        """Stop any round, give a summary in progress `patience` seconds, and let go of the database."""
+    async def close(self, patience: float | None = None) -> None:
+        """Stop any round, wait a little (or `patience` seconds) for a summary, and let go of the database."""
         if rounds := self._rounds:
-            self._rounds = None
+            self._rounds, self._is_gone = None, rounds.state.database.location == ":memory:"
             try:
                 await rounds.close(patience)
             finally:
@@ -120,7 +120,7 @@ class AsyncRoom:
         return self
 
     async def __aexit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        await self.close(0 if kind else SUMMARY_PATIENCE_SECONDS)
+        await self.close(0 if kind else None)
 
     # Features and faces are built on these three.
 
@@ -132,6 +132,10 @@ class AsyncRoom:
 
     async def rounds(self) -> Rounds:
         async with self._opening:
+            if self._is_gone:
+                raise StoreError(
+                    f"The room {self.name!r} was only in memory, and has been closed. Open a new one."
+                )
             if self._rounds is None:
                 self._rounds = Rounds(await open_state(self.name, self._cast, self._options, self.events))
                 await self._give_tools(self._rounds)
@@ -140,8 +144,9 @@ class AsyncRoom:
     async def _give_tools(self, rounds: Rounds) -> None:
         if (tools := self._options.get("tools")) is None:
             return
+        names = [tool for tool in tools if isinstance(tool, str)]
         try:
-            await rounds.equipment.give_everyone([tool for tool in tools if isinstance(tool, str)])
+            await rounds.equipment.give_everyone(names, remember=self._options.get("remember", True))
         except BaseException:
             await self.close(0)
             raise

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from zadan.decisions import speakers
 from zadan.decisions.speakers import Due
+from zadan.decisions.visibility import witnessed
 from zadan.engine import casting
 from zadan.engine.equipment import Equipment
 from zadan.engine.lease import Lease
@@ -38,19 +39,18 @@ class Round:
 
     async def answer(self, line: Message) -> None:
         self.answered = line
-        whisper = line if line.whisper else None
-        await self.talk(await casting.first_speakers(self.state, line), line, whisper)
+        await self.talk(await casting.first_speakers(self.state, line), line, line)
 
     async def talk(
-        self, first: Sequence[Due], line: Message | None, whisper: Message | None, *, hand_over: bool = True
+        self, first: Sequence[Due], line: Message | None, like: Message | None, *, hand_over: bool = True
     ) -> None:
-        """Let `first` speak in answer to `line`: aloud, or else only to those who heard `whisper`."""
+        """Let `first` speak in answer to `line`: to nobody who did not hear `like`, and in its manner."""
         question = as_question(line, self.state.setup.cast)
         queue, handoffs = deque(first), self.state.setup.cast.handoffs
         unanswered = None
         while queue:
-            reply = await self._speak(queue.popleft(), question, whisper)
-            for due in self._asked_by(reply) if reply and hand_over and not whisper else ():
+            reply = await self._speak(queue.popleft(), question, like)
+            for due in self._asked_by(reply) if reply and hand_over and not reply.whisper else ():
                 if any(waiting.character.id == due.character.id for waiting in queue):
                     continue
                 if handoffs:
@@ -63,13 +63,14 @@ class Round:
             self.state.publish(Notice(text, "limit"))
         self._report_failures()
 
-    async def _speak(self, due: Due, question: Message | None, whisper: Message | None) -> Message | None:
+    async def _speak(self, due: Due, question: Message | None, like: Message | None) -> Message | None:
         setup = self.state.setup
         character = next((each for each in setup.cast.characters if each.id == due.character.id), None)
-        if character is None or (character.id in setup.away and not whisper):
-            return None  # The person changed the cast during the round.
-        blank = next_message(self.state, character, "", whisper.audience if whisper else setup.audience)
-        blank = replace(blank, whisper=whisper is not None, reason=due.reason)
+        audience = frozenset(who for who in setup.audience if like is None or witnessed(who, like.audience))
+        if character is None or character.id not in audience:
+            return None  # It has left during the round, or came back after the line that is answered.
+        blank = next_message(self.state, character, "", audience)
+        blank = replace(blank, whisper=bool(like and like.whisper), reason=due.reason)
         reply = Reply(self.state, self.lease, character, blank, self.sampling)
         try:
             await reply.speak(self._equipment, question if due.reason != "asked" else None)

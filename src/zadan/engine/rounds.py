@@ -19,6 +19,10 @@ from zadan.values.messages import Message
 if TYPE_CHECKING:
     from zadan.engine.practice.coach import Coach
 
+# Seconds to wait, on closing, for a summary or a correction. A program that says one line and exits
+# would otherwise never get either.
+PATIENCE, EMBEDDED_PATIENCE = 12, 90
+
 Opening = Callable[[Round], Awaitable[None]]
 """What a round does once it has the room: add a line and answer it, say, or redo a reply."""
 
@@ -82,7 +86,9 @@ class Rounds:
         if oldest := next(iter(self._started.values()), None):
             oldest.stop()
 
-    async def close(self, patience: float) -> None:
+    async def close(self, patience: float | None) -> None:
+        if patience is None:
+            patience = EMBEDDED_PATIENCE if (self.state.setup.model or "").startswith("local:") else PATIENCE
         for playing in self._started.values():
             playing.stop()
         await asyncio.gather(*self._started, return_exceptions=True)

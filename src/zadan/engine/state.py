@@ -49,6 +49,7 @@ class RoomState:
         self.allow = tuple(options.get("allow") or ())
         self.consent = options.get("consent")
         self.can_ask = False  # A face sets this if it answers ConsentRequested.
+        self.trial_window: dict[str, int] = {}  # By model, while a refused reply tries smaller prompts.
         self.views = Views()
         self.outside_writes = 0  # Grows whenever another process is found to have changed the room.
         self.turn = asyncio.Lock()  # Queues this process's writers, so that only one polls for the lease.
@@ -79,7 +80,12 @@ class RoomState:
 
     def window(self, model: Model) -> int | None:
         """Give the model's context in tokens: the least that it has claimed or shown."""
-        return min(filter(None, (model.abilities.window, self.setup.windows.get(model.spec))), default=None)
+        known = (
+            model.abilities.window,
+            self.setup.windows.get(model.spec),
+            self.trial_window.get(model.spec),
+        )
+        return min(filter(None, known), default=None)
 
     async def read(
         self, query: Callable[Concatenate[Sql, int, P], T], /, *args: P.args, **kwargs: P.kwargs

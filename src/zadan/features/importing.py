@@ -92,6 +92,7 @@ class _Import:
         self.known: dict[int, dict[str, int]] = {}  # The last room's fingerprints, for the next chat.
 
     def run(self) -> ImportReport:
+        self.sql.allow_pauses()
         if self.model:
             open_model(self.model, self.settings)  # A misspelt name is refused before a room remembers it.
         existing = self.room and rooms.find(self.sql, OWNER, self.room)

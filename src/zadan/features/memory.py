@@ -58,7 +58,7 @@ async def use_memory(room: AsyncRoom, mode: str) -> None:
 
 
 async def share_memory(room: AsyncRoom, name: str, shared: bool = True) -> Character:
-    """Let a character recall, in this room, what it witnessed in the person's other rooms."""
+    """Let a character carry what it witnessed between this room and the person's others."""
     return await mark(room, name, "roaming", shared)
 
 

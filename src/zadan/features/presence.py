@@ -48,7 +48,7 @@ async def recast(room: AsyncRoom, cast: Cast) -> None:
 async def use_model(room: AsyncRoom, spec: str) -> None:
     state = await room.state()
     open_model(spec, state.settings)
-    await state.update(lambda setup: replace(setup, model=spec))
+    await state.update(lambda setup: replace(setup, model=spec, windows={}))
 
 
 async def mark(room: AsyncRoom, name: str, group: str, is_member: bool) -> Character:

@@ -35,13 +35,13 @@ def current_branch(sql: Sql, room: int) -> Iterator[Entry]:
 
 def summaries(sql: Sql, room: int) -> tuple[Summary, ...]:
     rows = sql.execute(
-        "SELECT reader, track, through, made_at, summary, summarised, owed FROM steps"
+        "SELECT reader, track, through, made_at, summary, summarised FROM steps"
         " WHERE room = ? ORDER BY reader, track, through",
         (room,),
     )
     return tuple(
-        Summary(reader, track, Step(through=end, made_at=at, summary=text, summarised=done, owed=bool(owed)))
-        for reader, track, end, at, text, done, owed in rows
+        Summary(reader, track, Step(through=end, made_at=at, summary=text, summarised=done))
+        for reader, track, end, at, text, done in rows
     )
 
 

@@ -15,7 +15,6 @@ from zadan.values.messages import Audience, Message, Picture, ToolUse, Usage
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LARGEST = 2**63 - 1
 _PAGE = 100
-STRETCH = 500
 
 
 class _Detail(Struct, omit_defaults=True):
@@ -102,15 +101,17 @@ def newest_first(sql: Sql, room: int, witness: str, after: int) -> Iterator[Mess
         end = position_of(sql, room, found[-1].id) or 0
 
 
-def between(sql: Sql, room: int, witness: str, after: int, through: int, *, backlog: bool) -> list[Message]:
-    """Read what `witness` heard in a part of the branch, up to `STRETCH` messages from its start."""
+def between(
+    sql: Sql, room: int, witness: str, after: int, through: int, *, backlog: bool, limit: int = 5 * _PAGE
+) -> list[Message]:
+    """Read the first of what `witness` heard in a part of the branch, with or without its backlog."""
     heard = heard_by(sql, room, witness)
+    kinds = "" if backlog else "AND backlog = 0"
     return select(
         sql,
         room,
-        f"position > ? AND position <= ? AND backlog <= ? AND audience IN ({marks(heard)})"
-        f" ORDER BY position LIMIT {STRETCH}",
-        (position_of(sql, room, after), position_of(sql, room, through), int(backlog), *heard),
+        f"position > ? AND position <= ? {kinds} AND audience IN ({marks(heard)}) ORDER BY position LIMIT ?",
+        (position_of(sql, room, after), position_of(sql, room, through), *heard, limit),
     )
 
 

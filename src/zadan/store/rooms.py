@@ -33,9 +33,10 @@ class Snapshot(Struct, frozen=True):
     is_leased: bool  # By the database's clock, which is the same for every computer.
 
 
-class _Outline(Struct):
+class _Outline(Struct, omit_defaults=True):
     characters: dict[str, str]  # Names by id.
     model: str | None
+    roaming: frozenset[str] = frozenset()
 
 
 _COLUMNS = ", ".join([*Snapshot.__struct_fields__[1:-1], "holder IS NOT NULL AND expires > epoch()"])
@@ -123,6 +124,15 @@ def with_character(sql: Sql, owner: str, character: str) -> list[int]:
     return [room for room, outline in rows if character in _decode_outline(outline).characters]
 
 
+def shared_by(sql: Sql, owner: str, character: str) -> list[int]:
+    """Find the owner's rooms in which memory across rooms is on for a character, the last used first."""
+    rows = sql.execute(
+        "SELECT id, outline FROM rooms WHERE owner = ? AND outline LIKE ? ORDER BY updated DESC",
+        (owner, '%"roaming":[%'),
+    )
+    return [room for room, outline in rows if character in _decode_outline(outline).roaming]
+
+
 def delete(sql: Sql, room: int) -> None:
     sql.execute("DELETE FROM rooms WHERE id = ?", (room,))
     sql.execute("DELETE FROM terms WHERE room = ?", (room,))  # A foreign key would slow every insert.
@@ -160,7 +170,7 @@ def _names(setup: Setup) -> dict[str, str]:
 
 def _outline(setup: Setup) -> str:
     characters = {character.id: character.name for character in setup.cast.characters}
-    return msgspec.json.encode(_Outline(characters, setup.model)).decode()
+    return msgspec.json.encode(_Outline(characters, setup.model, setup.roaming)).decode()
 
 
 def _decode_outline(text: str) -> _Outline:

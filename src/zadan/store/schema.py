@@ -57,6 +57,7 @@ CREATE TABLE messages (
     PRIMARY KEY (room, id)
 );
 CREATE UNIQUE INDEX messages_on_branch ON messages (room, position) WHERE position IS NOT NULL;
+CREATE INDEX messages_said ON messages (room, position) WHERE backlog = 0;
 CREATE INDEX messages_off_branch ON messages (room, parent) WHERE position IS NULL;
 CREATE INDEX messages_by_time ON messages (room, at, id);
 CREATE UNIQUE INDEX messages_by_key ON messages (room, request_key) WHERE request_key IS NOT NULL;
@@ -77,7 +78,6 @@ CREATE TABLE steps (
     made_at BIGINT NOT NULL,
     summary TEXT NOT NULL,
     summarised BIGINT NOT NULL,
-    owed INTEGER NOT NULL,
     PRIMARY KEY (room, reader, track, through)
 );
 """

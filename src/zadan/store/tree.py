@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from zadan.store import index, messages, rooms
+from zadan.store import index, messages, rooms, steps
 from zadan.store.database import Sql
 from zadan.store.rooms import Snapshot
 from zadan.values.messages import Audience, Message
@@ -106,7 +106,7 @@ def erase(sql: Sql, room: Snapshot, message: Message) -> None:
         index.drop(sql, room.id, position)
     if room.head == message.id:
         move_head(sql, room.id, message.parent)
-    sql.execute("DELETE FROM steps WHERE room = ? AND through >= ?", (room.id, message.id))
+    steps.drop_drawing_on(sql, room.id, message, is_on_branch=position is not None)
     sql.execute("DELETE FROM messages WHERE room = ? AND id = ?", (room.id, message.id))
     sql.execute(
         "UPDATE messages SET parent = ? WHERE room = ? AND id > ? AND parent = ?",

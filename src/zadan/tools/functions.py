@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import docstring_parser
 import msgspec
 
 from zadan.tools.parameters import Parameters
@@ -32,8 +33,6 @@ def function_tool(
     preview: Callable[..., str] | None = None,
 ) -> Tool:
     """Describe `function` from its signature and docstring. `preview` takes the same arguments."""
-    import docstring_parser  # Here, because the library's public names import this module.
-
     original = function.func if isinstance(function, partial) else function
     name = tool_name(name or getattr(original, "__name__", type(original).__name__))
     doc = docstring_parser.parse(inspect.getdoc(original) or "")
@@ -64,7 +63,7 @@ def tool_name(name: str) -> str:
 def run_file(path: Path) -> dict[str, Any]:
     """Run a user's Python file, and return what it defines."""
     if not path.is_file():
-        raise InvalidInput(f"There is no file {path}. Check the path of the tool.")
+        raise InvalidInput(f"There is no file {path}. Check the path, or remove it with --tool none.")
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # It may import its neighbours, as it could if run as a script.
     name = f"zadan_tool_{zlib.crc32(bytes(path)):08x}"

@@ -68,10 +68,14 @@ class Character(_Named, frozen=True, kw_only=True, omit_defaults=True):
     def __post_init__(self) -> None:
         force_setattr(self, "name", checked_name(self.name))
         force_setattr(self, "id", self.id or self.name)
+        force_setattr(self, "persona", self.persona or "")
         force_setattr(self, "aliases", tuple(map(checked_name, _several(self.aliases))))
         force_setattr(self, "greetings", _several(self.greetings))
         force_setattr(self, "tools", _several(self.tools))
         _ = self.sampling  # Building it checks the ranges.
+
+    def __str__(self) -> str:
+        return self.name  # So a character will do wherever a name is asked for.
 
     def __hash__(self) -> int:
         return hash(self.id)
@@ -129,13 +133,13 @@ class Cast(Struct, frozen=True, omit_defaults=True):
         raise UnknownCharacter(name, (character.name for character in self.characters))
 
     def find(self, name: str) -> Character | None:
-        wanted = fold(name).removeprefix("@")
+        wanted = fold(str(name)).removeprefix("@")
         return next((each for each in self.characters if wanted in map(fold, each.names)), None)
 
 
 def _several(values: Any) -> tuple[Any, ...]:
     # A lone string is a sequence too, and would otherwise become one entry per letter.
-    return (values,) if isinstance(values, str) or callable(values) else tuple(values)
+    return (values,) if isinstance(values, str) or callable(values) else tuple(values or ())
 
 
 def _refuse_twins(members: Sequence[Person | Character]) -> None:

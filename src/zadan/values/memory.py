@@ -37,4 +37,3 @@ class Step(Struct, frozen=True, kw_only=True):
     made_at: int = 0  # The head at the time. Lines recalled up to then left the window too.
     summary: str = ""
     summarised: int = 0  # The last message that the summary covers.
-    owed: bool = False  # Lines have left the window that the summary should cover, and does not yet.

@@ -31,7 +31,7 @@ def addressees(text: str, cast: Sequence[Character] | Cast) -> list[Character]:
 
     "Emily, how is John?" speaks to Emily, "How is Emily?" to nobody, and "Hi everyone" to all.
     """
-    characters = cast.characters if isinstance(cast, Cast) else cast
+    characters = cast.characters if isinstance(cast, Cast) else tuple(cast)
     places = {call.place for call in calls(text, tuple(each.names for each in characters))}
     return [each for place, each in enumerate(characters) if place in places or None in places]
 

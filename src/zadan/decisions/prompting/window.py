@@ -44,7 +44,7 @@ def window_after(overflow: ContextOverflow, request: Request, assumed: int | Non
     if stated and stated < sent + (request.sampling.max_tokens or 0) and stated != assumed:
         return min(stated, assumed or stated)
     # Either the server named no figure, or it counts this text as more tokens than we do.
-    return max(int(sent * 0.8), 64)
+    return max(int(sent * 0.9), 64)
 
 
 def size(lines: Sequence[Line]) -> int:

@@ -1,4 +1,4 @@
-"""How much a line wants from the past, judged from its wording direct."""
+"""How much a line wants from the past, judged from its wording."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -55,7 +55,7 @@ def _need(sentence: str, names: Collection[str], direct: bool) -> Need:
     if wording.LOOKS_BACK(sentence):
         return Need.OUTRIGHT
     if not wording.ASKS(sentence):
-        return Need.NONE
+        return Need.PLAIN if wording.WANTS_MINE(sentence) else Need.NONE
     about_listener = wording.YOU(sentence)
     if named(sentence, names) and not about_listener:
         return Need.OUTRIGHT

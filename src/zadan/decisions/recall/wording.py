@@ -55,6 +55,13 @@ LOOKS_BACK = Wording(
     | 까먹 | 잊어버 | (?:다시|번\s더)\s.{0,8}(?:말|알려) | (?:[다라]고\s?|말)했.{0,2}[지죠나\?]""",
 )
 
+WANTS_MINE = Wording(  # No question, yet it can't be met without a fact from the past.
+    rf"""{_START} (?:say|spell|write|make|suggest|recommend|plan|pick|choose|find|use)\b.*\b(?:my|our)\b
+    | \b(?:my|our)\b.*\bplease\W*$ | \bi\s(?:can.?t|cannot)\sfind\b""",
+    r"言って(?:みて|ください|\W*$) | 見つから | 見当たら",
+    r"말해 | 못\s?찾",
+)
+
 CHATS = Wording(  # Asking for an opinion, a favour or agreement, or about the line before.
     rf"""\b(?: should | shall | wanna | want\sto\ssee | (?:how|what)\sabout | guess\swhat | anything\selse
              | (?:can|could|may|might)\s(?:i|we) | (?:i|we)\scan(?!'t) | how\s(?:do|would)\s(?:i|we)

@@ -24,7 +24,8 @@ from zadan.values.prompt import Prompt
 
 LORE_SHARE = 0.25
 LORE_LINES = 20
-ROUND_LINES = 6
+ROUND_LINES = 8
+SHORTEST_LINE = 32
 # The date and the cue that open and close a window, which its lines' own sizes leave out.
 FRAME_TOKENS = 24
 
@@ -43,6 +44,7 @@ class Composition(Struct, frozen=True, kw_only=True):
     prompt: Prompt
     history: Sequence[Message]
     recalled: tuple[int, ...]
+    is_question_cut: bool  # The line just before the reply is the person's, and did not fit whole.
     step: Step | None  # Set if the window had to step. The caller stores it.
     crowded: bool  # With its private parts and tools, it is near enough to the cap to need a summary.
 
@@ -58,6 +60,7 @@ async def compose(state: RoomState, speaker: Character, occasion: Occasion) -> C
     sections |= {name: count_tokens(text) for name, text in private.items()}
     cue_tokens = view.script.line(occasion.reply, lines).tokens
     budget = view.cap - sum(sections.values()) - occasion.reserved - cue_tokens - FRAME_TOKENS
+    budget += view.stretch(lines)
 
     kept, recalled, step = await _fit(state, view, lines, budget, occasion.question)
     pending = view.script.line(occasion.reply, kept, recalled)
@@ -80,6 +83,7 @@ async def compose(state: RoomState, speaker: Character, occasion: Occasion) -> C
         prompt=prompt,
         history=[line.message for line in kept],
         recalled=recalled.ids,
+        is_question_cut=bool(kept) and kept[-1].cue is None and _is_cut(kept[-1]),
         step=step,
         crowded=view.conditions.mode.summarises and is_nearly_full,
     )
@@ -91,17 +95,15 @@ async def _fit(
     """Choose the lines that stay and those to recall, stepping the window if they don't all fit."""
     if last := view.conditions.mode.size:
         lines = lines[-last:]
-        return (
-            _afresh(view, lines[window.first_kept(lines, budget, budget) :], budget),
-            NOTHING_RECALLED,
-            None,
-        )
+        start = min(window.first_kept(lines, budget, budget), _start_of_round(lines, budget))
+        return _afresh(view, lines[start:], budget), NOTHING_RECALLED, None
     spare = budget - window.size(lines)
     can_recall = view.conditions.mode.kind == "auto" and lines and (view.step.through or spare < 0)
     if spare >= 0 and not (question and can_recall):
         return lines, NOTHING_RECALLED, None
 
     start = window.first_kept(lines, budget * window.KEPT_WITH_SUMMARY, budget, view.fewest)
+    start = min(start, _start_of_round(lines, budget))
     found = NOTHING_RECALLED
     if question and can_recall:
         space = budget - sum(line.tokens for line in lines[start:])
@@ -112,14 +114,20 @@ async def _fit(
     if spare >= 0 and (unseen := _only(view, found, lambda number: number not in shown)).tokens <= spare:
         return lines, unseen, None
 
-    owed = view.conditions.mode.summarises and any(not line.message.backlog for line in lines[:start])
-    if not owed:
+    if not (view.conditions.mode.summarises and any(not line.message.backlog for line in lines[:start])):
         space = budget - found.tokens
         start = min(start, window.first_kept(lines, space * window.KEPT_WITHOUT, space, view.fewest))
     kept = _afresh(view, lines[start:], budget)
     through = lines[start - 1].message.id if start else view.step.through
-    step = replace(view.step, through=through, made_at=state.snapshot.last_id, owed=owed or view.step.owed)
+    step = replace(view.step, through=through, made_at=state.snapshot.last_id)
     return kept, _only(view, found, lambda number: number <= through), step
+
+
+def _start_of_round(lines: Sequence[Line], budget: int) -> int:
+    """Find the person's line that is being answered. It stays, if need be with every line cut short."""
+    asked = next((at for at in reversed(range(len(lines))) if lines[at].cue is None), len(lines))
+    count = len(lines) - asked
+    return asked if count <= ROUND_LINES and count * 3 * SHORTEST_LINE < budget else len(lines)
 
 
 def _only(view: View, found: Recollection, is_wanted: Callable[[int], bool]) -> Recollection:
@@ -128,17 +136,23 @@ def _only(view: View, found: Recollection, is_wanted: Callable[[int], bool]) -> 
 
 
 def _afresh(view: View, lines: Sequence[Line], budget: int) -> list[Line]:
-    """Render lines as the start of a window. A lone line that is still too long is cut to fit."""
+    """Render lines as the start of a window. If they are still too long, the longest are cut to fit."""
     script = view.script
-    if len(lines) == 1 and lines[0].tokens > budget:
-        script = replace(script, longest=max(budget - FRAME_TOKENS, 32))
     fresh: list[Line] = []
     for at, line in enumerate(lines):
         reads_the_same = at and fresh[-1].language == lines[at - 1].language
         fresh.append(
             replace(line, recalled=NOTHING_RECALLED) if reads_the_same else script.line(line.message, fresh)
         )
+    while fresh and window.size(fresh) > budget + FRAME_TOKENS and script.longest > SHORTEST_LINE:
+        longest = min(script.longest, max(line.tokens for line in fresh))
+        script = replace(script, longest=max(longest * 4 // 5, SHORTEST_LINE))
+        fresh = script.lines((line.message for line in lines), {})
     return fresh
+
+
+def _is_cut(line: Line) -> bool:
+    return len(line.text) < len(line.message.text)
 
 
 async def _private_sections(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from zadan.decisions.prompting import rules
-from zadan.decisions.prompting.script import NOTHING_RECALLED, Recollection
+from zadan.decisions.prompting.script import Recollection
 from zadan.decisions.recall import calls_for_recall, recall_budget
 from zadan.engine.memory.views import View
 from zadan.engine.state import RoomState
@@ -33,12 +33,12 @@ async def from_this_room(
 
 
 async def from_other_rooms(state: RoomState, view: View, question: Message) -> Recollection:
-    if view.reader.id not in state.setup.roaming:
-        return NOTHING_RECALLED
+    """Search all the reader's rooms if memory across rooms is on here, and otherwise those where it is."""
+    find = rooms.with_character if view.reader.id in state.setup.roaming else rooms.shared_by
     budget = recall_budget(view.cap) // 3
 
     def search_each(sql: Sql, here: int) -> list[Message]:
-        others = [room for room in rooms.with_character(sql, OWNER, view.reader.id) if room != here]
+        others = [room for room in find(sql, OWNER, view.reader.id) if room != here]
         found = [_search(sql, room, view, question, _EVERYTHING, budget) for room in others[:OTHER_ROOMS]]
         return list(filter(None, chain(*zip_longest(*found))))  # Each room's best, then each one's second.
 

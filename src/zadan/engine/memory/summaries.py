@@ -28,6 +28,7 @@ from zadan.values.prompt import Prompt
 MOST_WORDS = 400
 TOKENS_PER_WORD_OF_SUMMARY = 25
 INSTRUCTION_TOKENS = 120
+MOST_AT_ONCE = 8  # Requests for one summary after one round, while it catches up.
 LONGEST_REST = 16  # Rounds between tries, while summaries keep failing.
 
 
@@ -38,7 +39,6 @@ class _Job(Struct, frozen=True):
     request: Request
     previous: Step
     sources: tuple[int, ...]
-    leaves_more: bool
 
 
 class Summaries:
@@ -48,6 +48,7 @@ class Summaries:
         self._state = state
         self._task: asyncio.Task[None] | None = None
         self._failures = self._rest = 0
+        self._share = 1.0  # Of the window that one request holds. It falls if one is refused as too long.
 
     def start(self, crowded: Sequence[Character]) -> None:
         """Write whatever is due after a round. `crowded` are speakers whose prompts were nearly full."""
@@ -65,35 +66,42 @@ class Summaries:
                 await asyncio.wait([task])
 
     async def _write_due(self, crowded: Sequence[Character]) -> None:
-        state = self._state
-        served: set[str] = set()
+        pressed = {character.id for character in crowded}
         try:
-            for reader in state.setup.present:  # Those who only listen need their summaries too.
-                if reader.id not in served and (
-                    reader in crowded or (await view_of(state, reader)).wants_summary
-                ):
-                    served.update(await summarise_once(state, reader))
+            for reader in self._state.setup.present:  # Those who only listen need their summaries too.
+                await self._catch_up(reader, pressed)
             self._failures = 0
         except ZadanError as error:
+            if isinstance(error, ContextOverflow):
+                self._share = max(self._share / 2, 0.1)
             if not self._failures:
                 self._state.publish(Notice(f"The summary will be tried again later. {error}"))
             self._rest = min(2**self._failures - 1, LONGEST_REST)
             self._failures += 1
 
+    async def _catch_up(self, reader: Character, pressed: set[str]) -> None:
+        for _ in range(MOST_AT_ONCE):
+            view = await view_of(self._state, reader)
+            if not (view.is_owed_summary or view.is_nearly_full or reader.id in pressed):
+                return
+            if not (served := await summarise_once(self._state, reader, share=self._share)):
+                return
+            pressed.difference_update(served)
 
-async def summarise_once(state: RoomState, speaker: Character, *, backlog: bool = False) -> list[str]:
+
+async def summarise_once(
+    state: RoomState, speaker: Character, *, share: float = 1.0, backlog: bool = False
+) -> list[str]:
     """Bring a summary one request further, and return the ids of the characters who read it."""
     own = await view_of(state, speaker)
-    job = await _job(state, own, backlog)
+    job = await _job(state, own, share, backlog)
     if job is None:
         return []
     views = await in_step_with(state, own)
-    readers = [view.reader.id for view in views if view is own or await _job(state, view, backlog) == job]
-    try:
-        text = await asking.ask(state, job.model, job.request)
-    except ContextOverflow as overflow:
-        await asking.learn_window(state, job.model, job.request, overflow)
-        raise
+    readers = [
+        each.reader.id for each in views if each is own or await _job(state, each, share, backlog) == job
+    ]
+    text = await asking.ask(state, job.model, job.request)
     if not text:
         raise ModelError(f"{job.model.spec} gave an empty summary. Try again, or use another model.")
     return await state.write(
@@ -101,31 +109,24 @@ async def summarise_once(state: RoomState, speaker: Character, *, backlog: bool 
     )
 
 
-async def _job(state: RoomState, view: View, backlog: bool) -> _Job | None:
-    step, space = view.step, view.space - count_tokens(view.summary) - INSTRUCTION_TOKENS
+async def _job(state: RoomState, view: View, share: float, backlog: bool) -> _Job | None:
+    space = view.space - count_tokens(view.summary) - INSTRUCTION_TOKENS
     script = replace(view.script, reader=None)  # No reader, so no tool results.
-    older = []
-    if step.owed or backlog:
-        older = await state.read(
-            messages.between, view.reader.id, step.summarised, step.through, backlog=backlog
-        )
-    if older:
-        lines = script.lines(older, {})
+    if view.is_owed_summary or backlog:
+        lines = script.lines(await state.read(view.unsummarised, backlog=backlog), {})
     else:
-        leaving = view.lines[
-            : window.first_kept(view.lines, space * window.KEPT_WITH_SUMMARY, space, view.fewest)
-        ]
-        if backlog or all(line.message.backlog for line in leaving):
-            return None
         # The same lines as in the chat's own prompt, so the model has already read them.
-        lines = script.lines(
-            (line.message for line in leaving), {each.message.id: each.recalled for each in leaving}
-        )
-    taken = _oldest_within(lines, space)
-    leaves_more = bool(older) and (len(taken) < len(older) or len(older) == messages.STRETCH)
+        budget = space + view.stretch(view.lines)
+        start = window.first_kept(view.lines, space * window.KEPT_WITH_SUMMARY, budget, view.fewest)
+        leaving = [line for line in view.lines[:start] if not line.message.backlog]
+        recalled = {line.message.id: line.recalled for line in leaving}
+        lines = script.lines((line.message for line in leaving), recalled)
+    if not lines:
+        return None
+    taken = _oldest_within(lines, int((space + view.stretch(lines)) * share))
     sources = tuple(number for line in taken for number in (*line.recalled.ids, line.message.id))
     model = state.model(view.reader.model)
-    return _Job(model, _request(view, taken, state.window(model)), step, sources, leaves_more)
+    return _Job(model, _request(view, taken, state.window(model)), view.step, sources)
 
 
 def _oldest_within(lines: Sequence[Line], space: int) -> Sequence[Line]:
@@ -162,11 +163,7 @@ def _commit(sql: Sql, room: Snapshot, reader: str, job: _Job, text: str) -> bool
         return False
     if len(messages.among(sql, room.id, reader, set(job.sources))) < len(set(job.sources)):
         return False
-    moves = last > current.through
-    owed = (
-        not moves and last < current.through and (job.leaves_more or current.through != job.previous.through)
-    )
-    made_at = room.last_id if moves else current.made_at
-    step = Step(through=max(last, current.through), made_at=made_at, summary=text, summarised=last, owed=owed)
+    made_at = room.last_id if last > current.through else current.made_at
+    step = Step(through=max(last, current.through), made_at=made_at, summary=text, summarised=last)
     steps.save(sql, room.id, reader, "", step)
     return True

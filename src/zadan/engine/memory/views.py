@@ -1,6 +1,6 @@
 """Each character's window, kept rendered between replies so that a reply reads nothing back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 RECENT = 16
 LONGEST_LINE = 0.7  # These are shares of what the system text leaves of the cap.
 LONGEST_SUMMARY = 0.25
+PASTE = 0.25
+BUFFER = MemoryMode("buffer")
 
 
 class Conditions(Struct, frozen=True, kw_only=True):
@@ -49,21 +51,21 @@ class View:
             sections = template.system_sections(sections)
         self.system = defuse("\n\n".join(sections.values()))
         self.sections = {name: count_tokens(text) + 1 for name, text in sections.items()}
-        reply = conditions.reply
+        context, reply = conditions.context, conditions.reply
         if template:
             self.sections["template"] = template.tokens
             reply = reply or template.form.sampling.max_tokens
         system_tokens = sum(self.sections.values())
-        self.cap = window.prompt_cap(
-            conditions.context, conditions.window, conditions.mode, reply, system_tokens
-        )
+        self.cap = window.prompt_cap(context, conditions.window, conditions.mode, reply, system_tokens)
         self.space = self.cap - system_tokens
+        # Where the user set no cap, pasted text may use as much more as the model has.
+        self.headroom = max(window.prompt_cap(context, conditions.window, BUFFER, reply, 0) - self.cap, 0)
         cast = room.setup.cast
         self.script = Script(
             cast=cast,
             reader=reader,
             zone=conditions.zone,
-            longest=max(int(self.space * LONGEST_LINE), 32),
+            longest=max(int((self.space + self.headroom) * LONGEST_LINE), 32),
             sees=conditions.sees,
             language=room.setup.practice.language if room.setup.practice else cast.language,
             names={cast.user.id: cast.user.name} | {each.id: each.name for each in cast.characters},
@@ -76,6 +78,8 @@ class View:
         self.step = Step() if conditions.mode.size else steps.latest(sql, room, reader.id, self.track)
         self.summary = self.step.summary and self._framed(self.step.summary)
         self.lines = self._read_lines(sql, room)
+        self.before = (self.lines[0].message.parent or 0) if self.lines else self.step.through
+        self.is_owed_summary = conditions.mode.summarises and bool(self.unsummarised(sql, room.id, limit=1))
 
     def hear(self, message: Message) -> bool:
         """Take in a new or grown message. Say False if the view must be read again instead."""
@@ -87,12 +91,24 @@ class View:
         # Recalled lines have to be fetched, and a listener who never speaks would grow for ever.
         return not message.recalled and len(self.lines) < self.space
 
+    def stretch(self, lines: Sequence[Line]) -> int:
+        """Give the tokens by which these lines may go over the usual cap."""
+        if not self.headroom:
+            return 0
+        shortest = self.space * PASTE
+        return min(sum(line.tokens for line in lines if line.tokens > shortest), self.headroom)
+
     @property
-    def wants_summary(self) -> bool:
-        is_nearly_full = (
-            window.size(self.lines) + count_tokens(self.summary) > self.space * window.NEARLY_FULL
-        )
-        return self.conditions.mode.summarises and (self.step.owed or is_nearly_full)
+    def is_nearly_full(self) -> bool:
+        size = window.size(self.lines) + count_tokens(self.summary) - self.stretch(self.lines)
+        return self.conditions.mode.summarises and size > self.space * window.NEARLY_FULL
+
+    def unsummarised(self, sql: Sql, room: int, *, backlog: bool = False, limit: int = 500) -> list[Message]:
+        """Read the oldest messages that lie after the summary and before the window."""
+        after = self.step.summarised
+        if self.before <= after:
+            return []
+        return messages.between(sql, room, self.reader.id, after, self.before, backlog=backlog, limit=limit)
 
     def step_if_full(self) -> Step | None:
         """Give the step that would leave the window half empty, if it is now overflowing."""
@@ -112,11 +128,14 @@ class View:
 
     def _enough(self, newest_first: Iterable[Message]) -> list[Message]:
         """Read until the window overflows, so that whatever lies further back is stepped over."""
-        taken, total = [], 0
+        taken, total, ordinary = [], 0, 0
         for message in newest_first:
             taken.append(message)
-            total += min(count_tokens(message.text), self.script.longest // 2) + 1
-            if (total > self.space and len(taken) > 1) or len(taken) == self.conditions.mode.size:
+            tokens = min(count_tokens(message.text), self.script.longest // 2) + 1
+            total += tokens
+            ordinary += tokens if tokens < self.space * PASTE / 2 else 0
+            overflows = ordinary > self.space or total > self.space + self.headroom
+            if (overflows and len(taken) > 1) or len(taken) == self.conditions.mode.size:
                 break
         return taken
 
