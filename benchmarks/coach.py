@@ -57,7 +57,8 @@ async def accuracy(spec, cache):
     for part, language, line, *fixes in labelled():
         practice = Practice(language=language, level="A2", native="ja" if language == "en" else "en")
         if line not in answers:
-            chunks = [chunk async for chunk in model.stream(check_request(line, practice))]
+            request = check_request(line, practice, fix_only=verdicts.trust_in(spec, language) != "full")
+            chunks = [chunk async for chunk in model.stream(request)]
             answers[line] = "".join(chunk for chunk in chunks if isinstance(chunk, str))
             if cache:
                 cache.write_text(json.dumps(answers, ensure_ascii=False), "utf-8")

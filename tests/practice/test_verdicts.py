@@ -83,8 +83,55 @@ def test_an_unusable_answer_is_dropped(answer):
     )
 
 
-def test_a_reason_in_the_wrong_language_is_left_out():
-    assert verdict("en", "He run fast.", "He runs fast.", "full", native="ko").reason == ""
+def test_a_reason_in_the_wrong_language_is_replaced():
+    assert verdict("en", "He run fast.", "He runs fast.", "full").reason == "Because."
+    assert "주어" in verdict("en", "He run fast.", "He runs fast.", "full", native="ko").reason
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "fix", "kind", "reason"),
+    [
+        ("en", "We eat out last night.", "We ate out last night.", "tense", "last night is in the past"),
+        ("en", "She is nurse.", "She is a nurse.", "article", "needs the article a."),
+        ("en", "He is good in chess.", "He is good at chess.", "preposition", "here is at."),
+        ("en", "Two city are big.", "Two cities are big.", "agreement", "cities"),
+        ("en", "It is beatiful.", "It is beautiful.", "spelling", "spelt beautiful"),
+        ("en", "What it is called?", "What is it called?", "order", "this order"),
+        ("en", "Let's go to home.", "Let's go home.", "preposition", "to isn't needed"),
+        ("ja", "来週、海で泳ぎました", "来週、海で泳ぎます", "tense", "With 来週, don't"),
+        ("ja", "友達を会います", "友達に会います", "particle", "here is に."),
+        ("ja", "手紙を書きてください", "手紙を書いてください", "form", "is 書いてください."),
+        ("ko", "사과을 사요", "사과를 사요", "particle", "After a vowel, use 를."),
+        ("ko", "식당에 먹어요", "식당에서 먹어요", "particle", "here is 에서."),
+        ("ko", "작년에 졸업해요", "작년에 졸업했어요", "tense", "작년 is in the past"),
+    ],
+)
+def test_a_small_models_fix_is_explained_from_the_change_itself(language, line, fix, kind, reason):
+    correction = verdict(language, line, fix, kind="none", reason="Nonsense.")
+
+    assert correction.kind == kind
+    assert reason in correction.reason.replace("“", "").replace("”", "")
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "fix"),
+    [
+        ("en", "I walk to school.", "I walked to school."),
+        ("ja", "本を読みます", "本を読みました"),
+        ("ko", "학교에 가요", "학교에 갔어요"),
+        ("ko", "사과를 사요", "사과을 사요"),
+    ],
+)
+def test_a_small_models_fix_that_nothing_calls_for_is_dropped(language, line, fix):
+    assert verdict(language, line, fix) is None
+
+
+@given(st.text("ab 猫をたま가를에서었, .'", max_size=12), st.text("ab 猫をたま가를에서었, .'", max_size=12))
+def test_whatever_the_fix_a_correction_holds_the_line_and_a_reason(line, fix):
+    for language in ("en", "ja", "ko"):
+        if correction := verdict(language, line, line[:6] + fix):
+            assert correction.original == line != correction.corrected
+            assert correction.reason
 
 
 @pytest.mark.parametrize(

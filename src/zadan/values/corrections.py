@@ -20,7 +20,7 @@ class Correction(Struct, frozen=True, kw_only=True):
     message_id: int
     pieces: tuple[Piece, ...]
     kind: Mistake
-    reason: str  # In the learner's own language. Empty if the model gave none that could be used.
+    reason: str  # In the learner's own language.
 
     @property
     def original(self) -> str:

@@ -14,6 +14,8 @@ from zadan.values.room import Practice
 
 T = TypeVar("T")
 
+AFTER_THE_FIX = '"kind"'
+
 _TASK = """\
 You proofread chat messages by a learner of {language}. Never answer a message. If it has a clear mistake, \
 fix it with the smallest change, and give the reason in one short {native} sentence. \
@@ -63,7 +65,7 @@ def decoded(answer: str, shape: type[T]) -> T | None:
         return None
 
 
-def check_request(text: str, practice: Practice) -> Request:
+def check_request(text: str, practice: Practice, *, fix_only: bool) -> Request:
     """Ask about one line. The coach sees nothing else of the chat, and its system text is its own."""
     system = _TASK.format(language=name_of(practice.language), native=name_of(practice.native))
     turns = (*_examples(practice), Turn("user", defuse(text)))
@@ -71,7 +73,9 @@ def check_request(text: str, practice: Practice) -> Request:
     kinds = {"type": "string", "enum": ["none", *get_args(Mistake)]}
     return Request(
         Prompt(system=system, turns=turns, sections={"coach": size}),
-        Sampling(temperature=0, max_tokens=count_tokens(text) + 120),
+        Sampling(
+            temperature=0, max_tokens=count_tokens(text) + 150, stop=(AFTER_THE_FIX,) if fix_only else None
+        ),
         schema=object_of(corrected=_TEXT, kind=kinds, reason=_TEXT),
         background=True,
     )

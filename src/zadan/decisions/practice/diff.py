@@ -36,10 +36,6 @@ def pieces(old: str, new: str) -> tuple[Piece, ...]:
     return _joined(found)
 
 
-def changes(found: tuple[Piece, ...]) -> list[Piece]:
-    return [piece for piece in found if piece.old != piece.new]
-
-
 def _same(*texts: str) -> list[Piece]:
     return [Piece(text, text) for text in texts]
 

@@ -8,14 +8,14 @@ from difflib import SequenceMatcher
 from msgspec import Struct
 
 from zadan.decisions.practice.diff import tokens
+from zadan.values.corrections import Piece
 
 
 class _Grammar(Struct, frozen=True, kw_only=True):
     """Patterns over a line's tokens, which are joined by spaces where the language has them."""
 
     negation: str
-    past: str  # Words that put a line in the past.
-    not_past: str
+    registers: tuple[str, ...] = ()  # Levels of politeness, which are the learner's to choose.
     styles: tuple[tuple[str, str], ...]  # Rewrites that give two styles of one line the same form.
 
 
@@ -23,8 +23,6 @@ _GRAMMARS = {
     "en": _Grammar(
         negation=r"\b(?:not|no|never|nothing|nobody|cannot|(?:do|does|did|is|are|was|were|ca|wo|ai|ha[sd]|have"
         r"|[cw]ould|should)nt)\b",
-        past=r"\b(?:yesterday|ago|last|when|did|didnt|since)\b",
-        not_past=r"\b(?:tomorrow|next|every|now|usually|will|did|didnt|to)\b",
         styles=(
             (r"\b(?:cant|cannot)\b", "can not"),
             (r"\bwont\b", "will not"),
@@ -42,12 +40,12 @@ _GRAMMARS = {
     ),
     "ja": _Grammar(
         negation="ない|なかっ|なく|ません",
-        past="昨|先週|先月|先日|去年|さっき|きのう|おととい|今朝|前|昔|もう|ゆうべ",
-        not_past="明日|明後日|あした|あさって|来週|来月|来年|今度|これから|毎|今晩|今夜",
+        registers=("です|でし[たょ]|ま[すせ]|まし[たょ]|ください",),
         styles=(
             ("[ねよ]+$", ""),
             ("^うん", "はい"),
             ("けれども?", "けど"),
+            ("(?<=[にと])は", ""),
             ("が", "は"),
             ("へ", "に"),
             ("では", "じゃ"),
@@ -56,9 +54,13 @@ _GRAMMARS = {
     ),
     "ko": _Grammar(
         negation=r"\b(?:안|못)\b|않|없|아니",
-        past="어제|어젯|지난|작년|아까|그저께|전에|옛날|벌써",
-        not_past="내일|모레|다음|내년|매일|지금|이따",
-        styles=((r"요\b", ""), (r"(?:하고|이?랑)\b", "와"), (r"^응\b", "네"), (r"에게\b", "한테")),
+        registers=(r"요\b", r"니[다까]\b"),
+        styles=(
+            (r"들(?=[이은을]?\b)", ""),
+            (r"(?:하고|이?랑)\b", "와"),
+            (r"^응\b", "네"),
+            (r"에게\b", "한테"),
+        ),
     ),
 }
 _SMALL_WORDS = """
@@ -69,20 +71,32 @@ _IRREGULAR = """
 go/went/gone eat/ate/eaten see/saw/seen buy/bought take/took come/came get/got give/gave say/said tell/told
 think/thought teach/taught catch/caught bring/brought leave/left sit/sat run/ran win/won find/found keep/kept
 sleep/slept feel/felt sell/sold pay/paid fly/flew/flown wear/wore/worn stand/stood good/well/better/best
-bad/worse/worst person/people man/men foot/feet tooth/teeth i/me/my he/him/his she/her we/us/our they/them/their
-this/these that/those
+bad/worse/worst person/people man/men foot/feet tooth/teeth i/me/my he/him/his she/her we/us/our
+they/them/their this/these that/those
 """.split()  # noqa: SIM905
 _ALIKE = 0.6
+
+
+def without_style(pieces: tuple[Piece, ...], language: str) -> tuple[Piece, ...]:
+    """Take back each change that is only a matter of style or spacing."""
+    line = _plain("".join(piece.old for piece in pieces), language).replace(" ", "")
+
+    def is_style(changed: int) -> bool:
+        text = "".join(piece.new if place == changed else piece.old for place, piece in enumerate(pieces))
+        return _plain(text, language).replace(" ", "") == line
+
+    return tuple(Piece(each.old, each.old) if is_style(place) else each for place, each in enumerate(pieces))
 
 
 def is_kept(old: str, new: str, language: str, *, may_reword: bool) -> bool:
     """Tell whether `new` only mends `old`. With `may_reword`, one word may be swapped for another."""
     before, after = _plain(old, language), _plain(new, language)
+    grammar = _GRAMMARS.get(language)
+    marks = (grammar.negation, *grammar.registers) if grammar else ()
+    if any(bool(re.search(mark, before)) != bool(re.search(mark, after)) for mark in marks):
+        return False
     if before == after or re.findall(r"\d+", before) != re.findall(r"\d+", after):
         return False
-    if grammar := _GRAMMARS.get(language):
-        if bool(re.search(grammar.negation, before)) != bool(re.search(grammar.negation, after)):
-            return False
     lost, gained = _unmatched(_content(before, language), _content(after, language), language)
     return max(lost, gained) <= may_reword
 
@@ -98,7 +112,7 @@ def _content(plain: str, language: str) -> Counter[str]:
     """Give what carries a line's meaning, without the endings and small words that grammar decides."""
     if language == "ja":
         return Counter(re.findall("[^ぁ-ゖ]+", plain))
-    if language == "ko":  # A stem's first consonant survives every conjugation.
+    if language == "ko":  # In letters, since a stem's first two outlast most conjugations.
         return Counter(unicodedata.normalize("NFD", word) for word in plain.split())
     if language == "en":
         return Counter(word for word in plain.split() if word not in _SMALL_WORDS)

@@ -5,14 +5,14 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from zadan.decisions.practice import diff, meaning
-from zadan.decisions.practice.coaching import decoded
+from zadan.decisions.practice import diff, meaning, mistakes
+from zadan.decisions.practice.coaching import AFTER_THE_FIX, decoded
 from zadan.decisions.practice.languages import is_written_in, script_of
-from zadan.values.corrections import Correction, Mistake
+from zadan.values.corrections import Correction, Mistake, Piece
 from zadan.values.room import Practice
 
 Trust = Literal["none", "grammar", "full"]
-"""With "grammar", a model may mend endings and small words, but not choose the learner's words."""
+"""With "grammar", a model may mend endings and small words, but neither choose words nor give reasons."""
 
 RECOMMENDED = "local:HuggingFaceTB/SmolLM3-3B"
 LONGEST_REASON = 300
@@ -21,7 +21,7 @@ MOST_CHANGED = 0.5
 
 class _Answer(Struct):
     corrected: str
-    kind: str
+    kind: str = ""
     reason: str = ""
 
 
@@ -39,33 +39,37 @@ def correction_of(
     message_id: int, line: str, answer: str, practice: Practice, trust: Trust
 ) -> Correction | None:
     """Turn a model's answer into a correction, if it is a small change that keeps the line's meaning."""
-    found, language = decoded(answer, _Answer), practice.language
-    if (
-        found is None
-        or len(found.corrected) > 2 * len(line) + 20
-        or not is_written_in(found.corrected, language)
-    ):
+    if trust != "full":
+        answer = answer.partition(AFTER_THE_FIX)[0].rstrip(" \n,}") + "}"
+    said, language = decoded(answer, _Answer), practice.language
+    if said is None or said.kind == "none":
         return None
-    kind: Mistake | None = next((each for each in get_args(Mistake) if each == found.kind.lower()), None)
-    pieces = diff.pieces(line, " ".join(found.corrected.split()))
-    if not (kind and _is_small_change(line, found.corrected)):
+    kind: Mistake | None = next((each for each in get_args(Mistake) if each == said.kind.lower()), None)
+    pieces = _mend(line, said.corrected, language, may_reword=kind in ("word", "spelling", "form", "tense"))
+    if not pieces:
         return None
-    may_reword = trust == "full" and kind in ("word", "spelling", "form", "tense")
-    if not meaning.is_kept(line, found.corrected, language, may_reword=may_reword):
-        return None
-    return Correction(message_id=message_id, pieces=pieces, kind=kind, reason=_reason(found.reason, practice))
+    if kind and (reason := _readable(said.reason, practice.native)):
+        return Correction(message_id=message_id, pieces=pieces, kind=kind, reason=reason)
+    if found := mistakes.finding(pieces, language):
+        reason = mistakes.reason(found, practice.native)
+        return Correction(message_id=message_id, pieces=pieces, kind=found.kind, reason=reason)
+    return None
 
 
-def _is_small_change(old: str, new: str) -> bool:
-    before, after = diff.tokens(old), diff.tokens(new)
-    if "".join(before) == "".join(after):
-        return False
-    changes = diff.changes(diff.pieces(old, new))
-    changed = sum(max(len(diff.tokens(each.old)), len(diff.tokens(each.new))) for each in changes)
-    return changed <= max(len(before) * MOST_CHANGED, 2)
+def _mend(line: str, fix: str, language: str, *, may_reword: bool) -> tuple[Piece, ...]:
+    if len(fix) > 2 * len(line) + 20 or not is_written_in(fix, language):
+        return ()
+    pieces = meaning.without_style(diff.pieces(line, _one_line(fix)), language)
+    sizes = [max(len(diff.tokens(p.old)), len(diff.tokens(p.new))) for p in pieces if p.old != p.new]
+    is_small = 0 < sum(sizes) <= max(len(diff.tokens(line)) * MOST_CHANGED, 2)
+    mended = "".join(piece.new for piece in pieces)
+    return pieces if is_small and meaning.is_kept(line, mended, language, may_reword=may_reword) else ()
 
 
-def _reason(text: str, practice: Practice) -> str:
-    text = " ".join(text.replace("\0", "").split())
-    is_readable = re.search(f"[{script_of(practice.native)}]", text)
-    return text if is_readable and len(text) <= LONGEST_REASON else ""
+def _readable(reason: str, native: str) -> str:
+    is_readable = len(reason) <= LONGEST_REASON and re.search(f"[{script_of(native)}]", reason)
+    return _one_line(reason) if is_readable else ""
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.replace("\0", "").split())

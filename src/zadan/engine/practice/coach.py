@@ -65,7 +65,7 @@ class Coach:
                 f"{verdicts.RECOMMENDED}, or a model from an API."
             )
             return
-        answer = await asking.ask(state, model, check_request(line.text, practice))
+        answer = await asking.ask(state, model, check_request(line.text, practice, fix_only=trust != "full"))
         correction = verdicts.correction_of(line.id, line.text, answer, practice, trust)
         if correction is None:
             return
