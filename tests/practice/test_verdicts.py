@@ -118,7 +118,10 @@ def test_a_small_models_fix_is_explained_from_the_change_itself(language, line, 
     [
         ("en", "I walk to school.", "I walked to school."),
         ("ja", "本を読みます", "本を読みました"),
+        ("ja", "ご飯食べた", "ご飯を食べた"),
         ("ko", "학교에 가요", "학교에 갔어요"),
+        ("ko", "물 주세요", "물을 주세요"),
+        ("ko", "집에서 공부해요", "집에서 공부를 해요"),
         ("ko", "사과를 사요", "사과을 사요"),
     ],
 )

@@ -75,28 +75,25 @@ _TENSES = {
 _PARTICLES = r"[はがをにでとへもの]|から|まで|에|에서|에게|[을를이가은는와과]|으?로"
 _AFTER_CONSONANT = {"을": "를", "이": "가", "은": "는", "과": "와", "이에요": "예요", "이야": "야"}
 _PREPOSITIONS = "to|of|in|on|at|for|from|with|by|about|since|during|into"
+_TAKES_A_PARTICIPLE = r"\b(?:have|has|(?:i|you|we|they)ve|am|is|are)\b"
 _AGREEING = ({"am", "is", "are"}, {"was", "were"}, {"has", "have"}, {"dont", "doesnt"}, {"isnt", "arent"})
 
 
 def finding(pieces: tuple[Piece, ...], language: str) -> Finding | None:
-    """Name the first mistake. A change of tense that nothing in the line calls for is no mend."""
-    old, new = (
-        " ".join(tokens("".join(side))) for side in zip(*((p.old, p.new) for p in pieces), strict=True)
-    )
-    if sorted(old.split()) == sorted(new.split()):
+    """Name the first mistake, or give None if any change is one that nothing in the line calls for."""
+    before, after = tokens("".join(p.old for p in pieces)), tokens("".join(p.new for p in pieces))
+    if sorted(before) == sorted(after):
         return Finding("order", "order")
-    if language == "ja":
-        old, new = old.replace(" ", ""), new.replace(" ", "")
+    old, new = map(("" if language == "ja" else " ").join, (before, after))
     if tenses := _TENSES.get(language):
         more_past = len(re.findall(tenses.past_form, new)) - len(re.findall(tenses.past_form, old))
         if more_past and (time := re.search(tenses.past_time if more_past > 0 else tenses.other_time, old)):
-            return Finding(
-                "tense", "past" if more_past > 0 else "not past", time[0].replace("didnt", "didn't")
-            )
-        if more_past and not (language == "en" and re.search(r"\b(?:ha(?:ve|s)|\w+ve|am|is|are)\b", new)):
+            word = time[0].replace("didnt", "didn't")
+            return Finding("tense", "past" if more_past > 0 else "not past", word)
+        if more_past and not (language == "en" and re.search(_TAKES_A_PARTICIPLE, new)):
             return None
-    place = next(place for place, piece in enumerate(pieces) if piece.old != piece.new)
-    return _of_change(pieces, place, language)
+    found = [_of_change(pieces, place, language) for place, each in enumerate(pieces) if each.old != each.new]
+    return found[0] if all(found) else None
 
 
 def reason(found: Finding, native: str) -> str:
@@ -107,37 +104,36 @@ def _of_change(pieces: tuple[Piece, ...], place: int, language: str) -> Finding 
     old, new = pieces[place].old.strip(), pieces[place].new.strip()
     if language == "ko" and (stem := commonprefix([old, new])):  # noqa: RUF071 (these are words)
         return _of_korean_ending(stem, old.removeprefix(stem), new.removeprefix(stem))
-    if language == "ja":
-        before = "".join(piece.new for piece in pieces[:place])
-        after = "".join(piece.new for piece in pieces[place + 1 :])
-        if re.fullmatch(_PARTICLES, new) and re.fullmatch(f"(?:{_PARTICLES})?", old):
-            return Finding("particle", "particle", new)
-        if new or not re.fullmatch(_PARTICLES, old):  # Only a few kana differ, so show the whole word.
-            start, end = (
-                re.search("[^\\Wぁ-ゖ]*(?:(?![はがをに])[ぁ-ゖ])*$", before),
-                re.match("[ぁ-ゖ]*", after),
-            )
-            return Finding("form", "form", f"{start and start[0]}{new}{end and end[0]}")
+    if language == "ja" and (new or not re.fullmatch(_PARTICLES, old)):
+        return _of_japanese_kana(pieces, place, old, new)
     if language == "en" and (kind := _english_kind(" ".join(tokens(old)), " ".join(tokens(new)))):
         return Finding(kind, kind if new else "needless", new or old)
     return Finding("form", "form" if new else "needless", new or old)
 
 
+def _of_japanese_kana(pieces: tuple[Piece, ...], place: int, old: str, new: str) -> Finding | None:
+    if re.fullmatch(_PARTICLES, new) and re.fullmatch(f"(?:{_PARTICLES})?", old):
+        return Finding("particle", "particle", new) if old else None  # Speech leaves particles out.
+    # Only a few kana differ, so the reason shows the word around them.
+    before, after = ("".join(p.new for p in part) for part in (pieces[:place], pieces[place + 1 :]))
+    start = re.findall(r"[^\Wぁ-ゖ]*(?:(?![はがをに])[ぁ-ゖ])*\Z", before)[0]
+    return Finding("form", "form", start + new + re.findall("[ぁ-ゖ]*", after)[0])
+
+
 def _of_korean_ending(stem: str, old: str, new: str) -> Finding | None:
+    if not "가" <= stem[-1] <= "힣":  # Letters and digits don't show how they end when said.
+        return None
     ends_in_consonant = (ord(stem[-1]) - 0xAC00) % 28 > 0
     for consonant, vowel in _AFTER_CONSONANT.items():
         if {old, new} == {consonant, vowel}:
-            is_right = ends_in_consonant == (new == consonant)
-            return (
-                Finding("particle", "consonant" if ends_in_consonant else "vowel", new) if is_right else None
-            )
-    if stem.endswith("에") and "서" in (old, new):
-        new = f"에{new}"
-    return (
-        Finding("particle", "particle", new)
-        if re.fullmatch(_PARTICLES, new)
-        else Finding("form", "form", stem + new)
-    )
+            found = Finding("particle", "consonant" if ends_in_consonant else "vowel", new)
+            return found if ends_in_consonant == (new == consonant) else None
+    if stem.endswith("에") and {old, new} == {"", "서"}:
+        return Finding("particle", "particle", f"에{new}")
+    if len(new) > len(old):  # What is added is mostly a particle or an honorific that speech does without.
+        return None
+    is_particle = re.fullmatch(_PARTICLES, new)
+    return Finding("particle", "particle", new) if is_particle else Finding("form", "form", stem + new)
 
 
 def _english_kind(old: str, new: str) -> Mistake | None:
