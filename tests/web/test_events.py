@@ -69,7 +69,7 @@ def test_a_forgotten_line_is_not_replayed(served):
 
 
 def test_a_reader_that_falls_behind_is_caught_up_by_resyncs(served, model, monkeypatch):
-    monkeypatch.setattr("zadan.web.feed.MAX_BACKLOG", 0)
+    monkeypatch.setattr("zadan.web.reader.MAX_BACKLOG", 0)
     model.script = [reply := Hang("One two three", then=" four.")]
     with served.events("cafe") as events:
         served.api.post(f"{CAFE}/messages", json={"text": "John?"})

@@ -22,13 +22,13 @@ POLLS_BEFORE_TELLING = 50
 class Lease:
     """The right to add to a room. Writes show its fencing number, so a stalled holder can do no harm."""
 
-    def __init__(self, state: RoomState, fence: int) -> None:
+    def __init__(self, state: RoomState, taken: Snapshot) -> None:
         self._state = state
-        self._fence = fence
+        self.taken = taken  # The room at the moment when the lease was taken.
 
     async def write(self, work: Work[T], *, heard: Message | None = None) -> T:
         def fenced(sql: Sql, room: Snapshot) -> T:
-            leases.require_fence(room, self._fence)
+            leases.require_fence(room, self.taken.fence)
             return work(sql, room)
 
         return await self._state.write(fenced, heard=heard)
@@ -49,6 +49,14 @@ class Lease:
             await asyncio.sleep(SLOW_POLL_SECONDS)
 
 
+_held: dict[RoomState, Lease] = {}
+
+
+def lease_of(state: RoomState) -> Lease | None:
+    """Give the lease that a round of this open room has now, if one has."""
+    return _held.get(state)
+
+
 async def between_rounds(state: RoomState, work: Work[T]) -> T:
     """Make one change to the message tree as soon as no round is in progress."""
     async with state.turn:
@@ -60,10 +68,12 @@ async def leased(state: RoomState) -> AsyncIterator[Lease]:
     """Hold the room. The caller has already taken `state.turn`."""
     holder, renewing = leases.new_holder(), None
     try:
-        fence = await _when_free(state, lambda sql, room: leases.take(sql, room, holder), keep_views=True)
+        taken = await _when_free(state, lambda sql, room: leases.take(sql, room, holder), keep_views=True)
         renewing = asyncio.create_task(_keep_renewing(state, holder))
-        yield Lease(state, fence)
+        _held[state] = Lease(state, taken)
+        yield _held[state]
     finally:
+        _held.pop(state, None)
         if renewing:
             renewing.cancel()
         with suppress(StoreError):  # It runs out by itself, and the first failure is the one to report.

@@ -6,6 +6,9 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from zadan.store.database import Sql, marks
 from zadan.store.rooms import Snapshot
 from zadan.values.errors import LeaseLost
@@ -17,6 +20,12 @@ class Busy(Exception):
     """Somebody else holds the room. Wait, and try again."""
 
 
+class Standing(Struct, frozen=True):
+    version: int
+    fence: int
+    is_held: bool
+
+
 def new_holder() -> str:
     return f"{_computer()} {os.getpid()} {os.urandom(6).hex()}"
 
@@ -25,12 +34,12 @@ def is_held(room: Snapshot) -> bool:
     return bool(room.is_leased and room.holder and not _has_died(room.holder))
 
 
-def survey(sql: Sql, rooms: Collection[int]) -> dict[int, tuple[int, bool]]:
-    """Give the version of each room that still exists, and whether it is held."""
-    query = f"SELECT id, version, holder, expires > epoch() FROM rooms WHERE id IN ({marks(rooms)})"
+def survey(sql: Sql, rooms: Collection[int]) -> dict[int, Standing]:
+    """Glance at many rooms in one query. Those that have been erased are left out."""
+    query = f"SELECT id, version, fence, holder, expires > epoch() FROM rooms WHERE id IN ({marks(rooms)})"
     return {
-        room: (version, bool(is_leased and holder and not _has_died(holder)))
-        for room, version, holder, is_leased in sql.execute(query, list(rooms))
+        room: Standing(version, fence, bool(is_leased and holder and not _has_died(holder)))
+        for room, version, fence, holder, is_leased in sql.execute(query, list(rooms))
     }
 
 
@@ -47,13 +56,13 @@ def require_fence(room: Snapshot, fence: int | None) -> None:
         raise LeaseLost
 
 
-def take(sql: Sql, room: Snapshot, holder: str) -> int:
-    """Take a free room, and return the fencing number that each write under the lease must show."""
+def take(sql: Sql, room: Snapshot, holder: str) -> Snapshot:
+    """Take a free room. Each write under the lease must show the new `fence`."""
     [(fence,)] = sql.execute(
         "UPDATE rooms SET holder = ?, fence = fence + 1, expires = epoch() + ? WHERE id = ? RETURNING fence",
         (holder, LEASE_SECONDS, room.id),
     )
-    return int(fence)
+    return replace(room, holder=holder, fence=fence, is_leased=True)
 
 
 def renew(sql: Sql, room: int, holder: str) -> None:

@@ -4,6 +4,8 @@ import asyncio
 import socket
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
+from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.applications import Starlette
@@ -19,6 +21,8 @@ from zadan.values.settings import Settings
 from zadan.web.errors import answer_error
 from zadan.web.gallery import load_gallery
 from zadan.web.guard import Guard
+from zadan.web.operations.draining import DrainingServer
+from zadan.web.operations.front import Front
 from zadan.web.registry import Registry
 from zadan.web.routes import ROUTES
 from zadan.web.site import Site
@@ -32,6 +36,7 @@ async def open_site(
     token: str,
     *,
     host: str = "127.0.0.1",
+    public_url: str | None = None,
     casts: Sequence[str] = (),
     system: str | None = None,
     db: str | None = None,
@@ -42,12 +47,13 @@ async def open_site(
     settings, options = await asyncio.to_thread(load_settings), options or {}
     offered = await asyncio.to_thread(load_gallery, casts, system, settings.user, report)
     await _try_options(options, settings)
-    async with open_database(db or settings.db) as database, Registry(watch) as registry:
+    async with open_database(db or settings.db) as database, Registry(partial(watch, database)) as registry:
         yield Site(
             database=database,
             settings=settings,
             token=token,
-            host=host,
+            host=urlsplit(public_url or "").hostname or host,
+            public_url=public_url,
             casts=offered,
             options=options,
             registry=registry,
@@ -68,18 +74,20 @@ def create_app(site: Site) -> Starlette:
     return app
 
 
-def create_server(site: Site) -> uvicorn.Server:
+def create_server(site: Site) -> DrainingServer:
     """Make a server that logs no requests, since their addresses hold rooms' names and the token."""
+    front = Front(create_app(site), site)
     config = uvicorn.Config(
-        create_app(site),
+        front,
         lifespan="off",
         ws="none",
+        log_config=None,
         log_level="warning",
         access_log=False,
         server_header=False,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
-    return uvicorn.Server(config)
+    return DrainingServer(config, front, site.registry)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -48,6 +48,8 @@ def error_response(error: ZadanError) -> Response:
     response = json_response(failure(error), status_of(error))
     if response.status_code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
+    elif response.status_code == 503:
+        response.headers["Retry-After"] = "1"
     return response
 
 

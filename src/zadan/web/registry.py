@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from typing import Self
 
 from zadan.engine.room import AsyncRoom
 from zadan.engine.rounds import Rounds
 from zadan.web.feed import Feed
+from zadan.web.operations.metrics import Metrics, RoundCounter
+from zadan.web.relay import Relay
 
 MAX_OPEN = 256  # Rooms that are in use are never closed, so there may be more for a time.
 IDLE_SECONDS = 600
@@ -17,9 +19,11 @@ Key = tuple[str, str]  # A person and the name of a room.
 
 
 class OpenRoom:
-    def __init__(self, room: AsyncRoom, rounds: Rounds) -> None:
+    def __init__(self, room: AsyncRoom, rounds: Rounds, relay: Relay, metrics: Metrics) -> None:
         self.room, self.rounds, self.state = room, rounds, rounds.state
-        self.feed = Feed(rounds)
+        self.feed = relay.feeds[self.state.snapshot.id] = Feed(rounds, relay)
+        self._counting = ExitStack()  # It lasts as long as the room.
+        self._counting.enter_context(self.state.hub.listening(RoundCounter(metrics, self.feed.room)))
         self.holders = 0
         self.used = time.monotonic()
 
@@ -36,6 +40,7 @@ class Registry:
     """`watch` runs while it is open, and tells the rooms of what other processes write."""
 
     def __init__(self, watch: Callable[["Registry"], Coroutine[None, None, None]]) -> None:
+        self.relay, self.metrics = Relay(), Metrics()
         self._watch = watch
         self._rooms: dict[Key, OpenRoom] = {}
         self._closing: set[asyncio.Task[None]] = set()
@@ -48,10 +53,12 @@ class Registry:
         return self
 
     async def __aexit__(self, *details: object) -> None:
+        await asyncio.gather(*(each.room.close(0) for each in self), return_exceptions=True)
+        await self.relay.link.flush()
         others = [self._watching, *self._closing]
         for task in others:
             task.cancel()
-        await asyncio.gather(*others, *(each.room.close(0) for each in self), return_exceptions=True)
+        await asyncio.gather(*others, return_exceptions=True)
 
     @asynccontextmanager
     async def holding(self, key: Key, unopened: AsyncRoom) -> AsyncIterator[OpenRoom]:
@@ -71,6 +78,7 @@ class Registry:
         for key, room in sorted(self._rooms.items(), key=lambda item: item[1].used):
             is_spare = room.used < stale or len(self._rooms) > MAX_OPEN
             if room.feed.has_ended or (is_spare and room.is_idle):
+                self.relay.feeds.pop(room.feed.room, None)
                 self._close(self._rooms.pop(key).room)
 
     async def _open(self, key: Key, unopened: AsyncRoom) -> OpenRoom:
@@ -82,7 +90,7 @@ class Registry:
         if key in self._rooms:  # Another request opened it meanwhile.
             self._close(unopened)
         else:
-            self._rooms[key] = OpenRoom(unopened, rounds)
+            self._rooms[key] = OpenRoom(unopened, rounds, self.relay, self.metrics)
         return self._rooms[key]
 
     def _close(self, room: AsyncRoom) -> None:

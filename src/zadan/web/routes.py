@@ -10,6 +10,7 @@ from zadan.web.api import catalogue, characters, files, messages, rooms, stream,
 from zadan.web.api.event_views import EventView
 from zadan.web.endpoint import Endpoint
 from zadan.web.openai import routes as openai_routes
+from zadan.web.operations.front import metrics
 
 WITH_PICTURES = 32 * MEGABYTE
 
@@ -64,6 +65,7 @@ API = [
 ROUTES: list[BaseRoute] = [
     Route("/", page.home, methods=["GET", "POST"]),
     Mount("/static", page.static_files()),
+    Route("/metrics", metrics),
     *API,
     *openai_routes,
 ]

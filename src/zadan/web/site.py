@@ -15,7 +15,8 @@ class Site(Struct, frozen=True, kw_only=True):
     database: Database
     settings: Settings
     token: str
-    host: str = "127.0.0.1"  # What the server listens on.
+    host: str = "127.0.0.1"  # The server's public name, or else what it listens on.
+    public_url: str | None = None  # Such as https://chat.example.org, behind a proxy.
     casts: Mapping[str, Cast]  # On offer, by name. The first is the default.
     options: RoomOptions  # For the rooms that it creates.
     registry: Registry

@@ -17,7 +17,7 @@ from zadan.web.api import event_views as views
 from zadan.web.api.live_markdown import LiveMarkdown
 from zadan.web.api.message_views import PAGE_LENGTH, page_of, views_of
 from zadan.web.api.room_views import room_view
-from zadan.web.feed import Reader
+from zadan.web.reader import Reader
 from zadan.web.registry import OpenRoom
 
 PING_SECONDS = 15
@@ -41,6 +41,7 @@ class Stream:
     async def frames(self, last_id: str) -> AsyncIterator[bytes]:
         # On a StoreError the client reconnects, and is told what is wrong.
         with self._feed.reading(last_id) as reader, suppress(StoreError):
+            await self._feed.relay.link.flush()  # So that a line sent to another server next is relayed.
             yield b"retry: 1000\n\n"
             with suppress(NotFound):
                 while not self._feed.has_ended:
@@ -58,7 +59,9 @@ class Stream:
         lines = await room.state.inspect(lambda sql, here: messages.page(sql, here.id, PAGE_LENGTH + 1))
         # Nothing is awaited from the read until the Resync is made, so it shows one moment.
         earlier, reply, reader.is_stale, last_id = reader.take(), now.reply, False, feed.id_of()
-        if feed.is_held_elsewhere and lines and lines[-1].status == "interrupted":
+        if feed.follower.fence is not None:
+            lines = [each for each in lines if each.id <= feed.follower.last_id]
+        elif feed.is_held_elsewhere and lines and lines[-1].status == "interrupted":
             reply = lines[-1]
         resync = self._present()
         page = await page_of(room, lines, PAGE_LENGTH, self._display)
@@ -76,6 +79,7 @@ class Stream:
         feed, now = self._feed, self._feed.now
         # A round counts as busy for a moment after its RoundFinished, but has given up its turn by then.
         is_playing = self._room.rounds.is_busy and self._room.state.turn.locked()
+        is_relayed = feed.follower.fence is not None
         return views.Resync(
             room=room_view(self._room),
             messages=[],
@@ -85,8 +89,8 @@ class Stream:
             questions=list(now.questions.values()),
             progress=now.progress,
             error=now.error,
-            busy=is_playing or feed.is_held_elsewhere,
-            elsewhere=feed.is_held_elsewhere,
+            busy=is_playing or is_relayed or feed.is_held_elsewhere,
+            elsewhere=feed.is_held_elsewhere and not is_relayed,
         )
 
     async def _view(self, event: events.Event) -> object:

@@ -80,13 +80,12 @@ async def go_on(room: OpenRoom, body: Speaker) -> None:
 
 async def stop(room: OpenRoom) -> None:
     """Stop the round in progress. What has been said of a reply is kept."""
-    room.rounds.stop()
+    await room.feed.stop()
 
 
 async def decide(room: OpenRoom, body: Decision) -> None:
     """Answer a ConsentRequested."""
-    room.rounds.equipment.tooling.decide(body.call_id, body.answer)
-    room.feed.settle_question(body.call_id)
+    await room.feed.decide(body.call_id, body.answer)
 
 
 async def _pictures(line: Typed) -> list[Picture]:

@@ -1,0 +1,1 @@
+"""What whoever runs a server needs: health, metrics, logs and a gentle stop."""
