@@ -5,6 +5,8 @@ import pytest
 
 from zadan import InvalidInput, list_rooms, open_database, setup_of
 from zadan.features import practice
+from zadan.features.importing import import_file
+from zadan.features.transfer import export
 from zadan.values.settings import Settings
 
 
@@ -118,3 +120,17 @@ def test_a_plain_room_imports_nothing_for_practice():
     )
 
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(("level", "kept"), [("B1", "B1"), ("Z9", None)])
+async def test_an_imported_room_keeps_only_a_practice_that_zadan_knows(open_room, tmp_path, level, kept):
+    room = open_room(practice="ko", level="B1")
+    await room.append("User", "안녕")
+    file = tmp_path / "room.json"
+    file.write_text((await export(room, "zadan")).replace('"B1"', f'"{level}"'), encoding="utf-8")
+
+    async with open_database(tmp_path / "other.db") as database:
+        await import_file(database, file)
+    found = (await setup_of(open_room(db=tmp_path / "other.db", create=False))).practice
+
+    assert (found and found.level) == kept

@@ -67,9 +67,11 @@ def _character(character: Character, report: Report) -> Character:
 
 
 def _checked_practice(practice: Practice) -> Practice:
-    for label in (practice.language, practice.level, practice.native):
-        checks.checked_label(label)
-    return practice if practice.coach == "off" else replace(practice, coach=None)
+    from zadan.decisions.practice.languages import cefr_level, language_code
+
+    language, native = language_code(practice.language), language_code(practice.native)
+    coach = "off" if practice.coach == "off" else None
+    return replace(practice, language=language, level=cefr_level(practice.level), native=native, coach=coach)
 
 
 def _checked_avatar(avatar: str) -> str:
