@@ -49,6 +49,23 @@ class Checked:
         return None
 
 
+def practise(call, model):
+    model.script = ["기차 train"]
+    call("change_practice", {"practice": "Korean", "native": "en", "scene": "hotel"})
+    for name in ("practice_choices", "get_practice", "open_talk", "review"):
+        call(name)
+    for name in ("translate", "explain", "reading"):
+        call(name, message=1)
+    card = call("save_word", {"word": "기차"})["id"]
+    model.script = ["기차를 놓쳤어요."]
+    call("hints")
+    call("how_to_say", {"text": "I missed the train."})
+    call("grade_card", {"rating": "good"}, card=card)
+    for name in ("list_cards", "export_cards", "progress"):
+        assert call(name) != []
+    call("remove_card", card=card)
+
+
 def test_the_document_is_true_of_every_route(served, model):
     model.script, model.pages = (
         [Calls(("calculator", {"expression": "1+1"})), "Two."],
@@ -76,6 +93,7 @@ def test_the_document_is_true_of_every_route(served, model):
     call("list_messages", display=True, limit=2)
     call("picture", message=1, index=0)
     call("run_command", {"text": "/cast"})
+    practise(call, model)
     call("change_presence", {"muted": True}, character="Emily")
     call("change_room", {"memory": "buffer"})
     call("edit_message", {"text": "John, 2+2?"}, message=1)

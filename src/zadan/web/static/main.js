@@ -11,17 +11,21 @@ import { $ } from "./parts/dom.js";
 import { t } from "./parts/strings.js";
 import "./screens/files.js";
 import { showGallery } from "./screens/gallery.js";
+import { load } from "./screens/practice.js";
 import "./screens/preferences.js";
 import { showRooms } from "./screens/sidebar.js";
 import "./voice/dictation.js";
 
 async function route() {
   const { screen, name, message } = readAddress();
-  if (name === null && screen !== "new" && screen !== "rooms") return start();
+  const isStudy = screen === "words" || screen === "progress";
+  if (name === null && !isStudy && screen !== "new" && screen !== "rooms") return start();
   $("#app").dataset.screen = screen;
   $("#chat").hidden = name === null;
-  $("#gallery").hidden = name !== null;
+  $("#gallery").hidden = name !== null || isStudy;
+  $("#study").hidden = !isStudy;
   openRoom(name);
+  if (isStudy) return (await load("study")).showStudy(screen);
   if (name === null) return showGallery();
   // On a phone, focusing the field would cover the chat with the keyboard.
   $(matchMedia("(pointer: fine)").matches ? "#line" : "#room-name").focus();

@@ -16,7 +16,7 @@ export function notify(text, kind = "info", ...remedies) {
 export const clearNotices = () => fill(notices);
 
 function showFailure(text) {
-  const again = button(".chip", () => play("/retry"), icon("retry"), t("try_again"));
+  const again = button(".chip", () => play($(".message") ? "/retry" : "/continue"), icon("retry"), t("try_again"));
   if (text) notify(text, "error", again, button(".chip", pickRoomsModel, icon("chip"), t("change_model")));
 }
 

@@ -1,4 +1,4 @@
-// The screens' addresses: #/new, #/rooms, #/room/NAME and #/room/NAME/MESSAGE.
+// The screens' addresses: #/new, #/rooms, #/words, #/progress, #/room/NAME and #/room/NAME/MESSAGE.
 
 export const linkTo = (name) => `#/room/${encodeURIComponent(name)}`;
 

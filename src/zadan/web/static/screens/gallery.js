@@ -36,21 +36,24 @@ function card({ name, title, scene, characters, built_in }) {
     names !== heading && h("span.names", { lang: languageOf(names) }, names),
     h("span", null, about),
   ];
-  return tinted(button(".card", () => create(name), parts), characters[0]);
+  return tinted(button(".card", () => createRoom(name), parts), characters[0]);
 }
 
-async function create(cast) {
+/** `prepare` is given the room's name before the room is shown. */
+export async function createRoom(cast, prepare) {
   if (isCreating) return;
   isCreating = true;
   try {
-    goTo((await request("POST", "/api/rooms", { name: $("#new-name").value, cast, model })).name);
+    const { name } = await request("POST", "/api/rooms", { name: $("#new-name").value, cast, model });
+    await prepare?.(name);
+    goTo(name);
     $("#new-name").value = "";
   } finally {
     isCreating = false;
   }
 }
 
-$("#create-cast").onclick = () => editCast(NEW_CAST, create);
+$("#create-cast").onclick = () => editCast(NEW_CAST, createRoom);
 $("#new-model").onclick = () =>
   pickModel({ model }, (choice) => {
     model = choice.model;
