@@ -13,8 +13,13 @@ from zadan.store.database import Sql, T
 
 # A writer that freezes in a transaction keeps its room's row locked, whatever becomes of its lease.
 SILENCE_SECONDS = 5.0
+BULK_ROWS = 20_000
 
-READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0"
+# Each read is planned for its own room: a plan that suits the average one would read all of a long one.
+READ = (
+    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+    " SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL plan_cache_mode = force_custom_plan"
+)
 WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
 
 _CLOCK = "date_part('epoch', clock_timestamp())"
@@ -23,6 +28,7 @@ _CLOCK = "date_part('epoch', clock_timestamp())"
 class Connection:
     def __init__(self, raw: psycopg.Connection[Any]) -> None:
         self.raw, self._cursor = raw, raw.cursor()
+        self._rows_written = 0
         # Every query has an index. A plan made while a table was small must not outlive that.
         self.execute(
             "SET enable_seqscan = off; SET jit = off;"
@@ -35,6 +41,7 @@ class Connection:
 
     def executemany(self, query: str, rows: Iterable[Sequence[Any]]) -> None:
         self._cursor.executemany(_translated(query, True), map(_storable, rows))
+        self._rows_written += self._cursor.rowcount
 
     def allow_pauses(self) -> None:
         self.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
@@ -64,8 +71,11 @@ class Connection:
         return self
 
     def finish(self, work: Callable[[Sql], T]) -> T:
+        self._rows_written = 0
         try:
             result = work(self)
+            if self._rows_written > BULK_ROWS:  # Or else the planner takes a long import for a short room.
+                self.execute("ANALYZE (SKIP_LOCKED) messages, terms")
         except BaseException:
             with suppress(psycopg.Error):  # A lost connection has rolled back by itself.
                 self.raw.rollback()
