@@ -16,13 +16,14 @@ async def _retry(call: Call) -> None:
 
 async def _edit(call: Call) -> str | None:
     cast, (word, rest) = await call.cast(), first_word(call.required())
+    person = await call.person()
     if not word.lstrip("#＃").isdecimal():
-        edited = await call.room.edit((await _persons_last(call, cast.user.id)).id, call.argument)
+        edited = await call.room.edit((await _persons_last(call, person.id)).id, call.argument)
     elif rest:
         edited = await call.room.edit(word.lstrip("#＃"), rest)
     else:
         raise call.misuse()
-    if edited.author_id != cast.user.id:
+    if edited.author_id != person.id:
         return f"The chat now goes on from\n{numbered([edited], cast)}"
     await call.room.retry()
     return None

@@ -7,9 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from zadan.engine import acting
 from zadan.engine.room import AsyncRoom
 from zadan.features.presence import setup_of
-from zadan.values.cast import MAX_NAME_LENGTH, Cast, Character
+from zadan.values.cast import MAX_NAME_LENGTH, Cast, Character, Person
 from zadan.values.errors import InvalidInput, UnknownCharacter
 from zadan.values.messages import Picture
 
@@ -53,6 +54,9 @@ class Call(Struct, frozen=True):
 
     async def cast(self) -> Cast:
         return (await setup_of(self.room)).cast
+
+    async def person(self) -> Person:
+        return acting.person_in((await self.room.state()).snapshot)
 
     async def name(self) -> str:
         """Read the whole argument as one character's name."""

@@ -11,6 +11,8 @@ DESCRIPTION_CHARACTERS = 400
 
 async def _cast(call: Call) -> str:
     setup = await presence.setup_of(call.room)
+    person = await call.person()
+    others = ", ".join(each.name for each in setup.cast.people if each.id != person.id)
     rows = [_introduction(character, setup) for character in setup.cast.characters]
     return "\n".join(
         filter(
@@ -18,7 +20,8 @@ async def _cast(call: Call) -> str:
             [
                 excerpt(setup.cast.scene, length=DESCRIPTION_CHARACTERS),
                 *rows,
-                f"You are {setup.cast.user.name}.",
+                others and f"People: {others}.",
+                f"You are {person.name}.",
             ],
         )
     )

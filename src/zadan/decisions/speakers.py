@@ -8,7 +8,7 @@ from zadan.decisions.addressees import calls, mentioned, spoken
 from zadan.decisions.addressees.rules import rules_for
 from zadan.decisions.addressees.speech import ends
 from zadan.decisions.subjects import persona_subject, shared, subject
-from zadan.values.cast import Character, Policy
+from zadan.values.cast import Character, Person, Policy
 from zadan.values.messages import Message
 
 REASONS = {
@@ -40,6 +40,19 @@ def called(text: str, present: Sequence[Character]) -> list[Due]:
     named = [Due(present[place], "named") for place in places if place is not None]
     rest = [Due(each, "everyone") for place, each in enumerate(present) if place not in places]
     return named + rest if None in places else named
+
+
+def is_between_people(line: Message, people: Sequence[Person], history: Sequence[Message]) -> bool:
+    """Tell whether a line calls another person, or answers one who has just called its author."""
+    names = tuple((person.name,) for person in people)
+
+    def called_by(message: Message) -> set[str]:
+        found = (call.place for call in calls(message.text, names))
+        return {people[place].id for place in found if place is not None} - {message.author_id}
+
+    earlier = [each for each in history if each.id < line.id and not each.whisper]
+    since = takewhile(lambda each: each.author_id != line.author_id and not each.reason, reversed(earlier))
+    return bool(called_by(line)) or any(line.author_id in called_by(each) for each in since)
 
 
 def unprompted(text: str, policy: Policy, able: Sequence[Character], history: Sequence[Message]) -> list[Due]:

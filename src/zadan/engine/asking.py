@@ -3,6 +3,7 @@
 from contextlib import aclosing
 
 from zadan.decisions.tokens import count_tokens
+from zadan.engine import acting
 from zadan.engine.state import RoomState
 from zadan.store import rooms
 from zadan.values.events import Notice
@@ -15,7 +16,7 @@ async def ask(state: RoomState, model: Model, request: Request) -> str:
     await model.prepare(state.publish)
     pieces: list[str] = []
     usage = None
-    async with aclosing(model.stream(request)) as chunks:
+    async with aclosing(acting.stream(model, request)) as chunks:
         async for chunk in chunks:
             match chunk:
                 case str():

@@ -46,6 +46,8 @@ async def first_speakers(state: RoomState, line: Message) -> list[Due]:
             state.publish(Notice(_why_silent(state, character)))
     if answering := [due for due in called if due.character in able]:
         return answering
+    if cast.guests and speakers.is_between_people(line, cast.people, await recent_messages(state)):
+        return []
     if not able:
         state.publish(Notice("Nobody can answer: everyone is muted or away. /unmute or /join one of them."))
         return []
@@ -63,14 +65,15 @@ def _why_silent(state: RoomState, character: Character) -> str:
 
 
 async def _pick(state: RoomState, able: Sequence[Character], lines: Sequence[Message]) -> Character | None:
-    names = [state.setup.cast.user.name, *(character.name for character in able)]
+    choices = [character.name for character in able]
+    names = [*(person.name for person in state.setup.cast.people), *choices]
     said = [
         f"{line.author}: {quote(clip(line.text, PICKER_LINE_TOKENS), names)}"
         for line in lines[-PICKER_LINES:]
     ]
     prompt = Prompt(
         system=defuse(rules.PICK_SPEAKER.format(cast=rules.personas(able))),
-        turns=(Turn("user", "\n".join([*said, f"[Who speaks next: {', '.join(names[1:])}?]"])),),
+        turns=(Turn("user", "\n".join([*said, f"[Who speaks next: {', '.join(choices)}?]"])),),
     )
     try:
         answer = await asking.ask(

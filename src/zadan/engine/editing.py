@@ -6,14 +6,15 @@ from datetime import UTC, datetime, tzinfo
 
 from msgspec.structs import replace
 
+from zadan.engine import acting, seeing
 from zadan.engine.lease import between_rounds
 from zadan.engine.requests import checked_text
 from zadan.engine.state import RoomState, Work, cache_key
 from zadan.store import messages, tree
 from zadan.store.database import Database, Sql, T
 from zadan.store.rooms import Snapshot
-from zadan.values.cast import Cast, checked_name, fold
-from zadan.values.errors import InvalidInput
+from zadan.values.cast import GUEST, Cast, checked_name, fold
+from zadan.values.errors import Forbidden, InvalidInput
 from zadan.values.events import MessageAdded, RoomChanged
 from zadan.values.messages import Message
 
@@ -25,6 +26,7 @@ async def append(
     listeners = [audience] if isinstance(audience, str) else audience
 
     def add(sql: Sql, room: Snapshot) -> Message:
+        acting.require_host(room)
         cast = room.setup.cast
         author_id, name = identify(cast, str(author))
         heard = room.setup.audience
@@ -56,7 +58,10 @@ async def edit(state: RoomState, message_id: int | str, text: str) -> Message:
     text, number = checked_text(text), message_number(message_id)
 
     def add_sibling(sql: Sql, room: Snapshot) -> Message:
-        old = messages.get(sql, room.id, number)
+        old = seeing.get(sql, room, number)
+        seeing.require_may_rewind(sql, room, old)
+        if old.author_id.startswith(GUEST) and old.author_id != acting.seat(room):
+            raise Forbidden(f"Only {old.author} can reword that line. You can /forget it.")
         new = replace(
             old, id=room.last_id + 1, text=text, status="complete", usage=None, recalled=(), tools=()
         )
@@ -70,30 +75,38 @@ async def edit(state: RoomState, message_id: int | str, text: str) -> Message:
 async def undo(state: RoomState) -> list[Message]:
     def step_back(sql: Sql, room: Snapshot) -> list[Message]:
         undone = []
-        for message in messages.newest_first(sql, room.id, room.setup.cast.user.id, 0):
+        for message in messages.newest_first(sql, room.id, acting.seat(room), 0):
             undone.append(message)
             is_reply = message.reason and message.reason != "requested"
             if not is_reply:
                 break
         if not undone:
             raise InvalidInput("There is nothing to undo. The room is empty.")
+        seeing.require_may_rewind(sql, room, undone[-1])
         tree.move_head(sql, room.id, undone[-1].parent)
-        return undone[::-1]
+        return seeing.seen(room, reversed(undone))
 
     return await change_branch(state, step_back)
 
 
 async def forget(state: RoomState, message_id: int | str) -> None:
     number = message_number(message_id)
-    await change_branch(state, lambda sql, room: tree.erase(sql, room, messages.get(sql, room.id, number)))
+
+    def erase(sql: Sql, room: Snapshot) -> None:
+        line = seeing.get(sql, room, number)
+        seeing.require_may_erase(room, line)
+        tree.erase(sql, room, line)
+
+    await change_branch(state, erase)
     await erase_traces(state.database, state.snapshot.id)
 
 
-async def erase_traces(database: Database, room: int) -> None:
+async def erase_traces(database: Database, *rooms: int) -> None:
     """Clear deleted text out of the embedded model's cache and the database's own files."""
     from zadan.models.local import erase_saved_prompts
 
-    await asyncio.to_thread(erase_saved_prompts, cache_key(database, room))
+    for room in rooms:
+        await asyncio.to_thread(erase_saved_prompts, cache_key(database, room))
     await database.scrub()
 
 

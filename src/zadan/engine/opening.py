@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from zadan.engine import acting
 from zadan.engine.hub import Hub
 from zadan.engine.options import CastSource, Location, PracticeOptions, RoomOptions
 from zadan.engine.state import RoomState, zone_named
@@ -16,7 +17,7 @@ from zadan.store import rooms, tree
 from zadan.store.connect import connect
 from zadan.store.database import Database, Sql
 from zadan.store.rooms import Snapshot
-from zadan.values.cast import OWNER, Cast, Character, Person, fold
+from zadan.values.cast import Cast, Character, Person, fold
 from zadan.values.errors import InvalidInput, ZadanError
 from zadan.values.events import Notice
 from zadan.values.memory import MemoryMode
@@ -30,13 +31,14 @@ async def open_state(name: str, source: CastSource | None, options: RoomOptions,
         raise TypeError(f"A room has no option called {unknown.pop()!r}.")
     settings = options.get("settings") or load_settings()
     given = await _given_cast(source, settings, hub)
+    given = acting.permitted(given) if isinstance(given, Cast) else given
     characters = given.characters if isinstance(given, Cast) else given or ()
     _check_models(characters, settings)
     where = options.get("db") or settings.db
     is_location = where is None or isinstance(where, str | os.PathLike)
     database: Database = await connect(where) if is_location else where  # type: ignore[arg-type,assignment]
     try:
-        snapshot = await database.write(_find_or_create, name, given, options, settings)
+        snapshot = await database.write(acting.carried(_find_or_create), name, given, options, settings)
     except BaseException:
         if is_location:
             await database.close()
@@ -54,7 +56,9 @@ def with_cast(setup: Setup, cast: Cast) -> Setup:
         characters.append(rooms.storable(replace(character, id=old.id) if old and is_same else character))
         claimed.add(characters[-1].id)
     agreed = setup.agreed if tuple(characters) == setup.cast.characters else frozenset()
-    return replace(setup, cast=replace(cast, characters=characters), agreed=agreed)
+    if setup.cast.guests and acting.account():  # An invited host can't take somebody else's name.
+        cast = replace(cast, user=replace(cast.user, name=setup.cast.user.name))
+    return replace(setup, cast=replace(cast, characters=characters, guests=setup.cast.guests), agreed=agreed)
 
 
 def _is_renamed(old: Character, new: Character) -> bool:
@@ -126,16 +130,16 @@ def _load_cast(files: Sequence[str], settings: Settings, notes: list[str]) -> Ca
 def _find_or_create(
     sql: Sql, name: str, given: Cast | list[Character] | None, options: RoomOptions, settings: Settings
 ) -> Snapshot:
-    created = None
-    if options.get("create", True) and rooms.find(sql, OWNER, name) is None:
+    created, host = None, options.get("host") or acting.actor()
+    if options.get("create", True) and rooms.find(sql, host, name) is None:
         if isinstance(given, list):
             cast = Cast(given, user=settings.user or Person())
         else:
             cast = given or _load_cast(_default_cast(options), settings, [])
         cast = replace(cast, characters=[rooms.storable(character) for character in cast.characters])
-        if created := rooms.create(sql, OWNER, name, Setup(cast=cast)):
+        if created := rooms.create(sql, host, name, Setup(cast=cast)):
             tree.greet(sql, created)
-    room = rooms.load(sql, rooms.existing(sql, OWNER, name))
+    room = rooms.load(sql, rooms.existing(sql, host, name))
     setup = checked(_with_options(_with_given(room.setup, given), options, settings))
     setup = with_practice(setup, None if created else room.setup.cast, options, settings)
     if setup == room.setup or not (created or options.get("remember", True)):

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from zadan.decisions import speakers
+from zadan.decisions.sharing import is_person
 from zadan.decisions.speakers import Due
-from zadan.engine import casting
+from zadan.engine import acting, casting, seeing
 from zadan.engine.memory.reading import recent_messages
 from zadan.engine.requests import checked_text, next_message
 from zadan.engine.round import Round
@@ -14,7 +15,7 @@ from zadan.engine.rounds import Opening
 from zadan.engine.state import RoomState
 from zadan.store import messages, tree
 from zadan.values.cast import Character
-from zadan.values.errors import InvalidInput
+from zadan.values.errors import Forbidden, InvalidInput
 from zadan.values.events import RoomChanged
 from zadan.values.messages import Message, Picture
 
@@ -26,7 +27,7 @@ def saying(
     text = checked_text(text, may_be_blank=bool(pictures))
 
     async def say(this: Round) -> None:
-        state, user = this.state, this.state.setup.cast.user
+        state, user = this.state, acting.person_in(this.state.snapshot)
         if key is not None and await state.read(messages.has_request_key, key):
             return
         audience = state.setup.audience if to is None else frozenset([user.id, _present(state, to).id])
@@ -62,6 +63,10 @@ async def retrying(this: Round) -> None:
     if not recent:
         raise InvalidInput("There is nothing to retry yet. Say something first.")
     last = recent[-1]
+    if state.setup.was_shared:
+        await state.inspect(seeing.require_own_round)
+        if not seeing.seen(state.snapshot, [last]):
+            raise Forbidden("Somebody has whispered since, so the last reply can't be written again.")
     speaker = next((each for each in state.setup.cast.characters if each.id == last.author_id), None)
     if speaker is None:
         return await this.answer(last)
@@ -70,16 +75,16 @@ async def retrying(this: Round) -> None:
         await this.lease.write(lambda sql, room: tree.move_head(sql, room.id, last.parent))
         state.publish(RoomChanged())
         due = Due(speaker, last.reason or "requested")
-        await this.talk([due], _persons_last(state, recent), last, hand_over=False)
+        await this.talk([due], _persons_last(recent), last, hand_over=False)
     finally:
         if not this.replies:
             await this.lease.write(lambda sql, room: tree.move_head(sql, room.id, last.id))
             state.publish(RoomChanged())
 
 
-def _persons_last(state: RoomState, recent: Sequence[Message]) -> Message | None:
+def _persons_last(recent: Sequence[Message]) -> Message | None:
     """Find the line that the last reply answered, unless it was said to a different audience."""
-    line = next((each for each in reversed(recent) if each.author_id == state.setup.cast.user.id), None)
+    line = next((each for each in reversed(recent) if is_person(each.author_id)), None)
     return line if line and line.audience == recent[-1].audience else None
 
 

@@ -43,4 +43,5 @@ class RoomOptions(PracticeOptions, total=False):
     debug: Callable[[dict[str, Any]], None] | None  # Is given each request and response.
     remember: bool  # If False, the room forgets the options above. For looking, not for chatting.
     create: bool  # If False, a room that does not exist is an error.
+    host: str  # The account whose room it is, if that is not whoever is acting.
     settings: Settings | None  # In place of the user's settings file.

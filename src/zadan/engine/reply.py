@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from zadan.decisions.own_line import OwnLine
 from zadan.decisions.prompting import window
-from zadan.engine import asking
+from zadan.engine import acting, asking
 from zadan.engine.equipment import Equipment
 from zadan.engine.lease import Lease
 from zadan.engine.memory.composing import Occasion
@@ -67,7 +67,7 @@ class Reply:
         """Stream the model's words to the room, after any that this reply already has."""
         before, own_line = len(self._pieces), self._own_line()
         finish = Finish()
-        async with aclosing(self.model.stream(request)) as chunks:
+        async with aclosing(acting.stream(self.model, request)) as chunks:
             async for chunk in chunks:
                 match chunk:
                     case str():
@@ -119,7 +119,7 @@ class Reply:
                     )
                     continue
                 if refused and size < refused[-1]:  # Only now is it known that the length was the trouble.
-                    await state.update(
+                    await state.learn(
                         lambda setup: replace(setup, windows=setup.windows | state.trial_window)
                     )
                 return
@@ -157,6 +157,7 @@ class Reply:
     def _own_line(self) -> OwnLine:
         cast = self._state.setup.cast
         others = [name for each in cast.characters if each.id != self.character.id for name in each.names]
+        others += [guest.name for guest in cast.guests]
         if self.character.template:
             from zadan.decisions.prompting.form import Form
             from zadan.decisions.prompting.labels import LabelledLine

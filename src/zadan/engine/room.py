@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Iterable, Sequence
 from datetime import datetime
 from typing import Self, Unpack
 
-from zadan.engine import editing, openings
+from zadan.engine import acting, editing, openings, seeing
 from zadan.engine.hub import Hub
 from zadan.engine.memory.composing import Occasion
 from zadan.engine.memory.recalling import as_question
@@ -26,12 +26,19 @@ class AsyncRoom:
     """A cast of characters and one stored conversation. It opens, or is created, on first use."""
 
     def __init__(self, name: str, cast: CastSource | None = None, **options: Unpack[RoomOptions]) -> None:
-        self.name = checked_name(str(name))  # A number or a UUID will do.
+        self._name = checked_name(str(name))  # A number or a UUID will do.
         self.events = Hub()
         self._cast, self._options = cast, options
         self._rounds: Rounds | None = None
         self._opening = asyncio.Lock()
         self._is_gone = False
+
+    @property
+    def name(self) -> str:
+        """A guest knows a shared room by a name of their own."""
+        room = self._rounds and self._rounds.state.snapshot
+        guests = room.setup.cast.guests if room else ()
+        return next((each.room for each in guests if room and each.id == acting.seat(room)), self._name)
 
     async def say(self, text: str, *, pictures: Sequence[Picture] = ()) -> list[Message]:
         """Play one round, and return the characters' replies."""
@@ -84,7 +91,9 @@ class AsyncRoom:
 
     async def messages(self) -> list[Message]:
         """Read the current branch, oldest first."""
-        return await (await self.state()).inspect(lambda sql, room: messages.branch(sql, room.id))
+        return await (await self.state()).inspect(
+            lambda sql, room: seeing.seen(room, messages.branch(sql, room.id))
+        )
 
     async def prompt(self, name: str, text: str | None = None) -> Prompt:
         """Show what `name` would be sent if the person now said `text`. Nothing is sent or stored."""
@@ -94,9 +103,13 @@ class AsyncRoom:
         setup, speaker = state.setup, state.setup.cast.named(name)
         line = None
         if text and speaker.id not in setup.away:
-            line = next_message(state, setup.cast.user, checked_text(text), setup.audience)
+            line = next_message(state, acting.person_in(state.snapshot), checked_text(text), setup.audience)
         reply = next_message(state, speaker, "", setup.audience)
         occasion = Occasion(reply=reply, supposed=line, question=as_question(line, setup.cast))
+        if setup.was_shared:
+            from zadan.engine.memory.showing import shown_prompt
+
+            return await shown_prompt(state, speaker, occasion)
         tools = await rounds.equipment.of(speaker, ask=False)
         request = (await prepare(state, speaker, occasion, tools)).request
         if tools:
@@ -137,7 +150,7 @@ class AsyncRoom:
                     f"The room {self.name!r} was only in memory, and has been closed. Open a new one."
                 )
             if self._rounds is None:
-                self._rounds = Rounds(await open_state(self.name, self._cast, self._options, self.events))
+                self._rounds = Rounds(await open_state(self._name, self._cast, self._options, self.events))
                 await self._give_tools(self._rounds)
             return self._rounds
 

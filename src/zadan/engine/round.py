@@ -85,7 +85,8 @@ class Round:
         return reply.message
 
     def _asked_by(self, reply: Message) -> list[Due]:
-        return speakers.handed_to(reply, casting.able_to_speak(self.state), [self.state.setup.cast.user.name])
+        people = [person.name for person in self.state.setup.cast.people]
+        return speakers.handed_to(reply, casting.able_to_speak(self.state), people)
 
     def _report_failures(self) -> None:
         """Tell of each cause once. If nobody managed to answer, the first is the round's error."""

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from zadan.engine import acting
 from zadan.engine.equipment import Equipment
 from zadan.engine.hub import Listener
 from zadan.engine.lease import leased
@@ -75,6 +76,7 @@ class Rounds:
 
     def start(self, opening: Opening, listener: Listener | None = None) -> Playing:
         """Queue a round. `listener` hears the room's events only while it is this round's turn."""
+        acting.require_tokens()
         playing = Playing()
         playing.task = asyncio.create_task(self._play(playing, opening, listener))
         self._started[playing.task] = playing

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
+from zadan.engine import acting
 from zadan.engine.hub import Hub
 from zadan.engine.memory.views import Views
 from zadan.engine.options import RoomOptions
@@ -15,9 +16,10 @@ from zadan.models import open_model
 from zadan.store import rooms
 from zadan.store.database import Database, P, Sql, T
 from zadan.store.rooms import Snapshot
-from zadan.values.cast import Character
+from zadan.values import events
+from zadan.values.cast import OWNER, Character
 from zadan.values.errors import InvalidInput
-from zadan.values.events import RoomChanged
+from zadan.values.events import Event, RoomChanged
 from zadan.values.messages import Message
 from zadan.values.model import Model
 from zadan.values.room import Setup
@@ -44,7 +46,6 @@ class RoomState:
         self.owns_database = owns_database
         self.settings = settings
         self.hub = hub
-        self.publish = hub.publish
         self.given_tools = tuple(tool for tool in options.get("tools") or () if callable(tool))
         self.allow = tuple(options.get("allow") or ())
         self.consent = options.get("consent")
@@ -57,6 +58,9 @@ class RoomState:
         self._debug = options.get("debug")
         model = options.get("model")
         self._models = {} if model is None or isinstance(model, str) else {model.spec: model}
+        # An invited person's room has the server's model, whatever its cast or its coach asks for.
+        self._only_model = None if snapshot.owner == OWNER else model or snapshot.setup.model
+        self._hearers: frozenset[str] = frozenset()  # Of the reply in progress.
         self._given = {snapshot.setup.cast.named(character.name).id: character for character in given}
         self.snapshot = snapshot
         self.setup = self._with_given(snapshot.setup)
@@ -69,9 +73,25 @@ class RoomState:
     def cache_key(self) -> str:
         return cache_key(self.database, self.snapshot.id)
 
+    def publish(self, event: Event) -> None:
+        """Tell of a line to those who witness it, and of anything else only to the person who is acting."""
+        if isinstance(event, events.MessageStarted):
+            self._hearers = event.message.audience or frozenset()
+        if self.setup.was_shared:
+            event = replace(event, heard_by=self._hearers_of(event))
+        self.hub.publish(event)
+
+    def _hearers_of(self, event: Event) -> frozenset[str]:
+        match event:
+            case events.MessageAdded() | events.MessageStarted() | events.MessageFinished():
+                return event.message.audience or frozenset([OWNER])
+            case events.TextDelta() | events.TextReplaced():
+                return self._hearers
+        return frozenset([acting.seat(self.snapshot)])
+
     def model(self, choice: str | Model | None = None) -> Model:
         """Give a character's own model, or else the room's."""
-        choice = choice or self.setup.model or ""
+        choice = self._only_model or choice or self.setup.model or ""
         if not isinstance(choice, str):
             return choice
         if choice not in self._models:
@@ -101,7 +121,7 @@ class RoomState:
             return room, work(sql, room)
 
         async with self._in_order:
-            room, result = await self.database.read(fresh)
+            room, result = await self.database.read(acting.carried(fresh))
             self._accept(room, self.snapshot.version, keep_views=True)
         return result
 
@@ -120,14 +140,19 @@ class RoomState:
             return work(sql, room), rooms.load(sql, room.id, room)
 
         async with self._in_order:
-            result, room = await self.database.write(locked)
+            result, room = await self.database.write(acting.carried(locked))
             self._accept(room, self.snapshot.version + 1, keep_views=keep_views or heard is not None)
             if heard:
                 self.views.hear(heard)
         return result
 
     async def update(self, change: Callable[[Setup], Setup]) -> None:
-        """Change the setup. A round in progress takes it up from its next reply."""
+        """Change the setup, as only the host may. A round in progress takes it up from its next reply."""
+        acting.require_host(self.snapshot)
+        await self.learn(change)
+
+    async def learn(self, change: Callable[[Setup], Setup]) -> None:
+        """Change the setup on zadan's own account, whoever is acting."""
         await self.write(lambda sql, room: rooms.save_setup(sql, room, change(room.setup)))
         self.publish(RoomChanged())
 

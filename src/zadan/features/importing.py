@@ -11,6 +11,7 @@ from typing import TypedDict, Unpack
 
 from msgspec.structs import replace
 
+from zadan.engine import acting
 from zadan.engine.opening import checked, with_cast
 from zadan.engine.state import zone_named
 from zadan.formats.casts import load_cast
@@ -22,7 +23,7 @@ from zadan.settings import load_settings
 from zadan.store import importing, leases, rooms, steps
 from zadan.store.database import Database, Sql
 from zadan.store.rooms import Snapshot
-from zadan.values.cast import MAX_NAME_LENGTH, OWNER, Cast, Person, checked_name
+from zadan.values.cast import MAX_NAME_LENGTH, Cast, Person, checked_name
 from zadan.values.errors import InvalidInput
 from zadan.values.room import Setup
 from zadan.values.transcript import Entry, ImportReport, Transcript
@@ -67,7 +68,7 @@ async def import_file(
         return _Import(sql, source, options, advance).run()
 
     while True:
-        writing = asyncio.ensure_future(database.write(work))
+        writing = asyncio.ensure_future(database.write(acting.carried(work)))
         try:
             return await asyncio.shield(writing)
         except leases.Busy:
@@ -84,7 +85,7 @@ class _Import:
         self.room = None if (room := options.get("room")) is None else checked_name(room)
         self.cast, self.person = options.get("cast"), options.get("person")
         self.model, self.timezone = options.get("model"), options.get("timezone")
-        self.settings = load_settings()
+        self.host, self.settings = acting.actor(), acting.own_settings(load_settings())
         self.stand_in = load_cast(["assistant"], user=self.settings.user)  # Until the speakers are known.
         self.names: dict[str, None] = {}
         self.counts = Counter(imported=0, alternatives=0, known=0)
@@ -95,7 +96,7 @@ class _Import:
         self.sql.allow_pauses()
         if self.model:
             open_model(self.model, self.settings)  # A misspelt name is refused before a room remembers it.
-        existing = self.room and rooms.find(self.sql, OWNER, self.room)
+        existing = self.room and rooms.find(self.sql, self.host, self.room)
         remembered = rooms.load(self.sql, existing).setup.timezone if existing else None
         zone = zone_named(self.timezone or remembered or self.settings.timezone)
         for transcript in read_transcripts(self.source, zone):
@@ -132,19 +133,23 @@ class _Import:
         numbered = (f"{stem[: MAX_NAME_LENGTH - 16]}-{suffix}" for suffix in suffixes)
 
         def fits(name: str) -> bool:
-            room = rooms.find(self.sql, OWNER, name)
-            if room is None:
-                return True
+            room = rooms.find(self.sql, self.host, name)
+            if room is None or rooms.load(self.sql, room).setup.was_shared:
+                return rooms.locate(self.sql, self.host, name) is None
             return importing.has(self.sql, room, first) if first else not rooms.load(self.sql, room).last_id
 
         return next(filter(fits, itertools.chain([stem], numbered)))
 
     def _open(self, name: str, given: Setup | None) -> tuple[Snapshot, bool]:
         """Lock the room. A new one has no model yet, and gets the user's own when it is first opened."""
-        created = rooms.create(self.sql, OWNER, name, given or Setup(cast=self.stand_in))
-        room = rooms.lock(self.sql, created.id if created else rooms.existing(self.sql, OWNER, name))
+        created = rooms.create(self.sql, self.host, name, given or Setup(cast=self.stand_in))
+        room = rooms.lock(self.sql, created.id if created else rooms.existing(self.sql, self.host, name))
         leases.require_free(self.sql, room)
         setup = room.setup
+        if setup.was_shared:  # A file could put words in a guest's mouth.
+            raise InvalidInput(
+                f"{name} has been shared, so nothing can be imported into it. Use another room."
+            )
         setup = replace(setup, model=self.model or setup.model, timezone=self.timezone or setup.timezone)
         rooms.save_setup(self.sql, room, checked(with_cast(setup, self.cast) if self.cast else setup))
         return rooms.load(self.sql, room.id, room), created is not None

@@ -3,13 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from zadan.engine import acting
 from zadan.engine.editing import erase_traces
 from zadan.engine.options import Location
 from zadan.settings import load_settings
 from zadan.store import rooms
 from zadan.store.connect import connect
 from zadan.store.database import Database
-from zadan.values.cast import OWNER
 from zadan.values.messages import Message
 from zadan.values.room import RoomInfo
 
@@ -26,18 +26,18 @@ async def open_database(db: Location | None = None) -> AsyncIterator[Database]:
 
 async def list_rooms(database: Database) -> list[RoomInfo]:
     """List the rooms, the last used first."""
-    return await database.read(rooms.listing, OWNER)
+    return await database.read(rooms.listing, acting.actor())
 
 
 async def search(database: Database, text: str, limit: int = 50) -> list[tuple[str, Message]]:
     """Find the messages that hold every word of `text`, each with the name of its room."""
     from zadan.store.search import search as search_store
 
-    return await database.read(search_store, text, owner=OWNER, limit=limit)
+    return await database.read(search_store, text, owner=acting.actor(), limit=limit)
 
 
 async def remove_room(database: Database, name: str) -> None:
     """Erase a room for good, from the database's files and the embedded model's cache too."""
-    room = await database.read(rooms.existing, OWNER, name)
+    room = await database.read(rooms.existing, acting.actor(), name)
     await database.write(rooms.delete, room)
     await erase_traces(database, room)

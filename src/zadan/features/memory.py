@@ -2,8 +2,10 @@
 
 from msgspec.structs import replace
 
+from zadan.engine import acting
 from zadan.engine.editing import erase_traces
 from zadan.engine.memory.reading import view_of
+from zadan.engine.memory.showing import is_summary_shown
 from zadan.engine.memory.stepping import save_step
 from zadan.engine.memory.summaries import summarise_once
 from zadan.engine.opening import checked
@@ -31,7 +33,10 @@ async def remember(room: AsyncRoom, text: str) -> None:
             raise InvalidInput(
                 f"Notes are limited to {MAX_NOTES_CHARACTERS:,} characters in all. Remove some with /memory."
             )
-        return replace(setup, notes=(*setup.notes, Note(text, setup.audience if setup.away else None)))
+        return replace(
+            setup,
+            notes=(*setup.notes, Note(text, setup.audience if setup.away or setup.cast.guests else None)),
+        )
 
     await (await room.state()).update(pin)
 
@@ -64,13 +69,18 @@ async def share_memory(room: AsyncRoom, name: str, shared: bool = True) -> Chara
 
 async def summaries(room: AsyncRoom) -> dict[str, str]:
     """Give each character's summary of what has left its window, by name. It is empty at first."""
-    state, cast = await room.state(), (await setup_of(room)).cast
-    return {each.name: (await view_of(state, each)).step.summary for each in cast.characters}
+    state = await room.state()
+    await state.refresh()
+    views = [await view_of(state, each) for each in state.setup.cast.characters]
+    return {
+        view.reader.name: view.step.summary if await is_summary_shown(state, view) else "" for view in views
+    }
 
 
 async def correct_summary(room: AsyncRoom, text: str, name: str | None = None) -> None:
     """Replace one character's summary, or the one that the whole cast shares."""
     state, cast, text = await room.state(), (await setup_of(room)).cast, checked_text(text)
+    acting.require_host(state.snapshot)
     readers = [cast.named(name)] if name else cast.characters
     views = [view for each in readers if (view := await view_of(state, each)).conditions.mode.summarises]
     if not views:
@@ -93,6 +103,7 @@ async def correct_summary(room: AsyncRoom, text: str, name: str | None = None) -
 async def summarise(room: AsyncRoom) -> None:
     """Summarise all that lies before the window, imported lines included. It may take many requests."""
     state = await room.state()
+    acting.require_host(state.snapshot)
     for character in (await setup_of(room)).cast.characters:
         view = await view_of(state, character)
         if view.conditions.mode.summarises:

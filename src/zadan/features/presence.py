@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from zadan.engine import openings
+from zadan.decisions.sharing import seen_setup
+from zadan.engine import acting, openings
 from zadan.engine.opening import checked, with_cast, with_practice
 from zadan.engine.room import AsyncRoom
 from zadan.models import open_model
@@ -15,7 +16,7 @@ async def setup_of(room: AsyncRoom) -> Setup:
     """Read the room's cast, model and settings as they are now."""
     state = await room.state()
     await state.refresh()
-    return state.setup
+    return seen_setup(acting.seat(state.snapshot), state.setup)
 
 
 async def go_on(room: AsyncRoom, name: str | None = None) -> list[Message]:
@@ -41,12 +42,17 @@ async def recast(room: AsyncRoom, cast: Cast) -> None:
     """Replace the cast and keep the chat. A character that keeps its id keeps its past."""
     state = await room.state()
     await state.update(
-        lambda setup: checked(with_practice(with_cast(setup, cast), setup.cast, {}, state.settings))
+        lambda setup: checked(
+            with_practice(with_cast(setup, acting.permitted(cast)), setup.cast, {}, state.settings)
+        )
     )
 
 
 async def use_model(room: AsyncRoom, spec: str) -> None:
     state = await room.state()
+    acting.require_host(state.snapshot)
+    if spec != state.setup.model:
+        acting.require_free_choice_of_model()
     open_model(spec, state.settings)
     await state.update(lambda setup: replace(setup, model=spec, windows={}))
 

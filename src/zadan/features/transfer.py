@@ -7,6 +7,8 @@ from typing import IO
 
 from msgspec.structs import replace
 
+from zadan.decisions import sharing
+from zadan.engine import acting, seeing
 from zadan.engine.room import AsyncRoom
 from zadan.features.importing import import_file
 from zadan.formats.transcripts.writing import WRITERS, Outgoing, public
@@ -53,6 +55,11 @@ def _writer(format: str) -> Callable[[Outgoing], Iterator[str]]:
 
 
 def _outgoing(sql: Sql, room: Snapshot, name: str, zone: tzinfo, format: str, private: bool) -> Outgoing:
+    if who := seeing.viewer(room):
+        every = exporting.every_branch if format == "zadan" else exporting.current_branch
+        own = sharing.own_entries(who, every(sql, room.id))
+        setup = sharing.own_setup(acting.person_in(room), room.setup)
+        return Outgoing(name, setup, zone, own if private or format == "zadan" else public(own))
     if format == "zadan":
         return Outgoing(
             name, room.setup, zone, exporting.every_branch(sql, room.id), exporting.summaries(sql, room.id)

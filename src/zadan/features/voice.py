@@ -7,13 +7,15 @@ from pathlib import Path
 from zadan import speech
 from zadan.decisions.practice.languages import find_language, name_of
 from zadan.decisions.spoken import language_of, sentences
+from zadan.engine import acting
 from zadan.engine.room import AsyncRoom
 from zadan.engine.state import RoomState
 from zadan.features.presence import setup_of
 from zadan.formats.files import read_bytes
 from zadan.speech.audio import joined
 from zadan.speech.voices import piper_language
-from zadan.values.errors import InvalidInput, ModelError
+from zadan.values.accounts import VOICE
+from zadan.values.errors import Forbidden, InvalidInput, ModelError
 from zadan.values.messages import Message
 from zadan.values.room import Setup
 from zadan.values.speech import MAX_AUDIO_BYTES, Utterance
@@ -22,6 +24,7 @@ from zadan.values.speech import MAX_AUDIO_BYTES, Utterance
 async def transcribe(room: AsyncRoom, audio: bytes | str | os.PathLike[str]) -> str:
     """Write down a recording, given as a file's bytes or its path. Nothing is said to the room."""
     language, state = room_language(await setup_of(room)), await room.state()
+    require_grant()
     if not isinstance(audio, bytes):
         audio = await asyncio.to_thread(read_bytes, Path(audio), MAX_AUDIO_BYTES)
     return await speech.transcribe(audio, language, state.settings, state.publish)
@@ -29,6 +32,7 @@ async def transcribe(room: AsyncRoom, audio: bytes | str | os.PathLike[str]) -> 
 
 async def speak(room: AsyncRoom, message: Message) -> bytes:
     """Give a WAV file of the message's spoken words, in its author's voice."""
+    require_grant()
     state = await room.state()
     await state.refresh()
     text = " ".join(said := await asyncio.to_thread(sentences, message.text))
@@ -46,8 +50,13 @@ def utterance(state: RoomState, author_id: str, sentence: str) -> Utterance:
     seat = next((seat for seat, each in enumerate(characters) if each.id == author_id), len(characters))
     wanted = [*(character.voice for character in characters), None]
     language = language_of(sentence, room_language(state.setup) or piper_language(wanted[seat]))
-    voice = speech.voices_for(language, wanted, state.settings)[seat]
+    voice = speech.voices_for(language, wanted, state.settings)[seat] if acting.is_granted(VOICE) else None
     return Utterance(text=sentence, language=language, voice=voice, seat=seat, wanted=wanted[seat])
+
+
+def require_grant() -> None:
+    if not acting.is_granted(VOICE):
+        raise Forbidden("This server's speech models are its owner's. Ask them to grant you voice.")
 
 
 def room_language(setup: Setup) -> str | None:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from zadan.decisions.visibility import witnessed
 from zadan.store.database import Sql, marks
+from zadan.values.cast import GUEST, OWNER
 from zadan.values.errors import NotFound
 from zadan.values.messages import Audience, Message, Picture, ToolUse, Usage
 
@@ -85,10 +86,37 @@ def branch(sql: Sql, room: int) -> list[Message]:
     return select(sql, room, "position IS NOT NULL ORDER BY position")
 
 
-def page(sql: Sql, room: int, limit: int, before: int | None = None) -> list[Message]:
+def page(
+    sql: Sql, room: int, limit: int, before: int | None = None, witness: str | None = None
+) -> list[Message]:
     """Read the branch's last messages, or the last before the message `before`, oldest first."""
     end = (position_of(sql, room, before) or 0) if before else _LARGEST
-    return select(sql, room, "position < ? ORDER BY position DESC LIMIT ?", (end, limit))[::-1]
+    heard = heard_by(sql, room, witness) if witness else ()
+    only = f"AND audience IN ({marks(heard)})" if witness else ""
+    return select(sql, room, f"position < ? {only} ORDER BY position DESC LIMIT ?", (end, *heard, limit))[
+        ::-1
+    ]
+
+
+def any_heard(sql: Sql, room: int, heard: set[int], through: int) -> bool:
+    """Tell whether one of these audiences heard any message up to `through`."""
+    return bool(
+        heard and select(sql, room, f"id <= ? AND audience IN ({marks(heard)}) LIMIT 1", (through, *heard))
+    )
+
+
+def last_persons_line(sql: Sql, room: int) -> tuple[int, str]:
+    """Give the id and the author's id of the last line on the branch that a person said."""
+    condition = "position IS NOT NULL AND (author_id = ? OR author_id LIKE ?) ORDER BY position DESC LIMIT 1"
+    found = select(sql, room, condition, (OWNER, f"{GUEST}%"))
+    return (found[0].id, found[0].author_id) if found else (0, "")
+
+
+def of_guest(sql: Sql, room: int, guest: str) -> list[Message]:
+    """Read a guest's lines on every branch, and what no other person heard, newest first."""
+    private = heard_by(sql, room, guest) - heard_by(sql, room, OWNER)
+    condition = f"(author_id = ? OR audience IN ({marks(private)})) ORDER BY id DESC"
+    return select(sql, room, condition, (guest, *private))
 
 
 def newest_first(sql: Sql, room: int, witness: str, after: int) -> Iterator[Message]:

@@ -11,13 +11,13 @@ from zadan.values.messages import Message
 from zadan.values.practice import Card
 
 
-def add_line(sql: Sql, room: int, line: Message, language: str) -> bool:
+def add_line(sql: Sql, room: int, line: Message, person: str, language: str) -> bool:
     """Count a line as spoken. This gives False if it already has been, or has been erased."""
     added = sql.execute(
         "INSERT INTO practised (room, message, person, language, at)"
-        " SELECT room, id, author_id, ?, at FROM messages WHERE room = ? AND id = ?"
+        " SELECT room, id, ?, ?, at FROM messages WHERE room = ? AND id = ?"
         " ON CONFLICT DO NOTHING RETURNING message",
-        (language, room, line.id),
+        (person, language, room, line.id),
     )
     return bool(added)
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from zadan.store.database import Sql
-from zadan.values.cast import MAX_NAME_LENGTH, Character
+from zadan.values.cast import GUEST, MAX_NAME_LENGTH, OWNER, Character
 from zadan.values.errors import NotFound
 from zadan.values.messages import Usage
 from zadan.values.room import RoomInfo, Setup
@@ -30,6 +30,7 @@ class Snapshot(Struct, frozen=True):
     indexed: int
     holder: str | None
     fence: int
+    owner: str  # The account of its host.
     is_leased: bool  # By the database's clock, which is the same for every computer.
 
 
@@ -37,6 +38,7 @@ class _Outline(Struct, omit_defaults=True):
     characters: dict[str, str]  # Names by id.
     model: str | None
     roaming: frozenset[str] = frozenset()
+    was_shared: bool = False
 
 
 _COLUMNS = ", ".join([*Snapshot.__struct_fields__[1:-1], "holder IS NOT NULL AND expires > epoch()"])
@@ -54,15 +56,64 @@ def existing(sql: Sql, owner: str, name: str) -> int:
     return room
 
 
+def locate(sql: Sql, person: str, name: str) -> tuple[str, str] | None:
+    """Find a person's own room or one that they are a guest in, and give its host and its name there."""
+    return (person, name) if find(sql, person, name) else _joined_as(sql, person, name)
+
+
+def _joined_as(sql: Sql, person: str, name: str) -> tuple[str, str] | None:
+    query = (
+        "SELECT owner, rooms.name FROM members JOIN rooms ON id = room WHERE person = ? AND members.name = ?"
+    )
+    return next(((owner, there) for owner, there in sql.execute(query, (person, name))), None)
+
+
+def owned(sql: Sql, person: str) -> list[int]:
+    return [room for (room,) in sql.execute("SELECT id FROM rooms WHERE owner = ?", (person,))]
+
+
+def ever_joined(sql: Sql, person: str) -> list[int]:
+    return [
+        room for (room,) in sql.execute("SELECT room FROM members WHERE person = ? ORDER BY room", (person,))
+    ]
+
+
+def set_member(sql: Sql, room: int, person: str, name: str | None) -> None:
+    query = (
+        "INSERT INTO members VALUES (?, ?, ?) ON CONFLICT (room, person) DO UPDATE SET name = excluded.name"
+    )
+    sql.execute(query, (room, person, name))
+
+
+def within_reach(sql: Sql, person: str) -> dict[int, RoomInfo]:
+    """List by id a person's own rooms and those that they are a guest in, the last used first."""
+    rows = sql.execute(
+        "SELECT id, name, outline, position, updated FROM rooms WHERE owner = ? UNION ALL"
+        " SELECT id, members.name, outline, position, updated FROM members JOIN rooms ON id = room"
+        " WHERE person = ? AND members.name IS NOT NULL ORDER BY updated DESC",
+        (person, person),
+    )
+    return {room: _info(*row) for room, *row in rows}
+
+
+def witnesses(sql: Sql, person: str) -> dict[int, str]:
+    """Give the person's id in each of their rooms that has been shared."""
+    rows = sql.execute("SELECT id, outline FROM rooms WHERE owner = ?", (person,))
+    hosted = {room: OWNER for room, outline in rows if not _is_private(outline)}
+    return hosted | dict.fromkeys(ever_joined(sql, person), GUEST + person)
+
+
 def free_name(sql: Sql, owner: str, wanted: str) -> str:
     """Give `wanted` if no room has it, or else the first free one of "wanted-2", "wanted-3" and so on."""
     stem = re.sub(r"-\d{1,3}$", "", wanted)[: MAX_NAME_LENGTH - 8]
     names = itertools.chain([wanted], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if find(sql, owner, name) is None)
+    return next(name for name in names if locate(sql, owner, name) is None)
 
 
 def create(sql: Sql, owner: str, name: str, setup: Setup) -> Snapshot | None:
     """Make a room, unless somebody has just made one of that name."""
+    if _joined_as(sql, owner, name):
+        return None
     rows = sql.execute(
         "INSERT INTO rooms (owner, name, outline, updated) VALUES (?, ?, ?, ?)"
         " ON CONFLICT DO NOTHING RETURNING id",
@@ -121,7 +172,11 @@ def listing(sql: Sql, owner: str, limit: int = 1_000_000) -> list[RoomInfo]:
 def with_character(sql: Sql, owner: str, character: str) -> list[int]:
     """Find the owner's rooms whose cast has a character with this id, the last used first."""
     rows = sql.execute("SELECT id, outline FROM rooms WHERE owner = ? ORDER BY updated DESC", (owner,))
-    return [room for room, outline in rows if character in _decode_outline(outline).characters]
+    return [
+        room
+        for room, outline in rows
+        if _is_private(outline) and character in _decode_outline(outline).characters
+    ]
 
 
 def shared_by(sql: Sql, owner: str, character: str) -> list[int]:
@@ -130,7 +185,11 @@ def shared_by(sql: Sql, owner: str, character: str) -> list[int]:
         "SELECT id, outline FROM rooms WHERE owner = ? AND outline LIKE ? ORDER BY updated DESC",
         (owner, '%"roaming":[%'),
     )
-    return [room for room, outline in rows if character in _decode_outline(outline).roaming]
+    return [
+        room
+        for room, outline in rows
+        if _is_private(outline) and character in _decode_outline(outline).roaming
+    ]
 
 
 def delete(sql: Sql, room: int) -> None:
@@ -170,7 +229,12 @@ def _names(setup: Setup) -> dict[str, str]:
 
 def _outline(setup: Setup) -> str:
     characters = {character.id: character.name for character in setup.cast.characters}
-    return msgspec.json.encode(_Outline(characters, setup.model, setup.roaming)).decode()
+    return msgspec.json.encode(_Outline(characters, setup.model, setup.roaming, setup.was_shared)).decode()
+
+
+def _is_private(outline: str) -> bool:
+    """Memory never crosses into or out of a room that has been shared."""
+    return not _decode_outline(outline).was_shared
 
 
 def _decode_outline(text: str) -> _Outline:

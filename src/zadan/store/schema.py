@@ -139,7 +139,43 @@ CREATE TABLE card_notes (
 CREATE INDEX card_notes_by_message ON card_notes (room, message);
 """
 
-MIGRATIONS = (_ROOMS_AND_MESSAGES, _PRACTICE)
+_ACCOUNTS = """
+CREATE TABLE accounts (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    folded TEXT NOT NULL UNIQUE,
+    standing TEXT NOT NULL DEFAULT 'invited',
+    grants TEXT NOT NULL DEFAULT '[]',
+    rate BIGINT NOT NULL,
+    budget BIGINT NOT NULL,
+    minute DOUBLE PRECISION NOT NULL DEFAULT 0,  -- When the count of `requests` began.
+    requests BIGINT NOT NULL DEFAULT 0,
+    day DOUBLE PRECISION NOT NULL DEFAULT 0,     -- When the count of `spent` began.
+    spent BIGINT NOT NULL DEFAULT 0
+);
+INSERT INTO accounts (id, name, folded, standing, rate, budget) VALUES ('@owner', '', '', 'active', 0, 0);
+
+CREATE TABLE tokens (
+    id {serial},
+    person TEXT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    digest TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    label TEXT NOT NULL,
+    created DOUBLE PRECISION NOT NULL,
+    expires DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX tokens_by_person ON tokens (person);
+
+CREATE TABLE members (
+    room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+    person TEXT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    name TEXT,                                   -- Theirs for the room. NULL once they have left it.
+    PRIMARY KEY (room, person),
+    UNIQUE (person, name)
+);
+"""
+
+MIGRATIONS = (_ROOMS_AND_MESSAGES, _PRACTICE, _ACCOUNTS)
 
 
 def is_current(sql: Sql) -> bool:

@@ -13,7 +13,10 @@ from zadan.values.model import Sampling
 from zadan.values.template import Template
 
 OWNER = "@owner"
-"""The id of the person whose computer this is."""
+"""The id of the person whose computer this is. Inside a room, it is the id of that room's host."""
+
+GUEST = "@guest/"
+"""Inside a room, a guest's id is this and then their account's."""
 
 MAX_CHARACTERS = 100
 MAX_NAME_LENGTH = 100
@@ -72,6 +75,8 @@ class Character(_Named, frozen=True, kw_only=True, omit_defaults=True):
         force_setattr(self, "aliases", tuple(map(checked_name, _several(self.aliases))))
         force_setattr(self, "greetings", _several(self.greetings))
         force_setattr(self, "tools", _several(self.tools))
+        if self.id.startswith(GUEST):
+            raise InvalidInput(f"{self.id!r} is a person's id. Give the character another name.")
         _ = self.sampling  # Building it checks the ranges.
 
     def __str__(self) -> str:
@@ -101,6 +106,12 @@ class Person(Struct, frozen=True, omit_defaults=True):
         force_setattr(self, "name", checked_name(self.name))
 
 
+class Guest(Person, frozen=True, omit_defaults=True):
+    """A person whom the host has brought in."""
+
+    room: str = ""  # What the room is called among their own.
+
+
 class Cast(Struct, frozen=True, omit_defaults=True):
     """The characters of a room, the scene, and how they take turns."""
 
@@ -115,6 +126,7 @@ class Cast(Struct, frozen=True, omit_defaults=True):
     practice: str | None = None
     level: str | None = None
     lore: Lorebook | None = None  # Known to every character.
+    guests: tuple[Guest, ...] = ()
 
     def __post_init__(self) -> None:
         force_setattr(self, "characters", tuple(self.characters))
@@ -124,7 +136,11 @@ class Cast(Struct, frozen=True, omit_defaults=True):
             )
         if self.handoffs < 0:
             raise InvalidInput(f"handoffs is {self.handoffs}. Use 0 or more.")
-        _refuse_twins([self.user, *self.characters])
+        _refuse_twins([*self.people, *self.characters])
+
+    @property
+    def people(self) -> tuple[Person, ...]:
+        return (self.user, *self.guests)
 
     def named(self, name: str) -> Character:
         """Find a character by its name or an alias, in any letter case."""

@@ -20,6 +20,19 @@ class UnknownCharacter(NotFound):
         super().__init__(f"Nobody here is called {name!r}. Choose from {', '.join(names)}.")
 
 
+class Forbidden(ZadanError):
+    """This is for the server's owner, or a room's host, to do."""
+
+
+class OverLimit(ZadanError):
+    """An invited person has reached their rate or their budget, for the next `seconds`."""
+
+    def __init__(self, cause: str, seconds: float) -> None:
+        self.seconds = int(seconds) + 1
+        wait = f"{self.seconds} seconds" if self.seconds < 120 else f"{self.seconds // 60 + 1} minutes"
+        super().__init__(f"{cause} Try again in {wait}, or ask the server's owner for more.")
+
+
 class StoreError(ZadanError):
     """The database cannot be read or written."""
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from zadan.values.corrections import Correction
 from zadan.values.messages import Message, ToolUse
@@ -10,6 +10,7 @@ from zadan.values.messages import Message, ToolUse
 
 class _Event(Struct, frozen=True, kw_only=True, tag=True):
     number: int = 0  # Set by the room, and larger than that of any earlier event.
+    heard_by: frozenset[str] | UnsetType = UNSET  # Who may be told. It is set only in a shared room.
 
 
 class MessageStarted(_Event, frozen=True):

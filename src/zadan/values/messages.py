@@ -9,7 +9,7 @@ from msgspec import Struct
 Status = Literal["complete", "interrupted", "failed"]
 
 Audience = frozenset[str] | None
-"""The ids of those who were there. None is open to anyone, even a character who joins later."""
+"""The ids of those who were there. None is open to the host and any character, even one who joins later."""
 
 
 class Usage(Struct, frozen=True):
@@ -33,6 +33,7 @@ class ToolUse(Struct, frozen=True, omit_defaults=True):
     failed: bool = False
     outside: bool = False  # The result holds text written by strangers, such as a web page.
     sources: tuple[str, ...] = ()  # The addresses that the result came from.
+    by: str = "@owner"  # The person whose line set it off.
 
 
 class Picture(Struct, frozen=True):

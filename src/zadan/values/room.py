@@ -52,6 +52,7 @@ class Setup(Struct, frozen=True, kw_only=True, omit_defaults=True):
     notes: tuple[Note, ...] = ()
     practice: Practice | None = None
     windows: dict[str, int] = {}  # By model: the context that its refusals have shown it to have.
+    was_shared: bool = False  # It has had a guest, so it may hold lines that its host did not witness.
 
     @property
     def present(self) -> list[Character]:
@@ -60,7 +61,7 @@ class Setup(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def audience(self) -> frozenset[str]:
         """Who hears a line that is said aloud now."""
-        return frozenset([self.cast.user.id, *(character.id for character in self.present)])
+        return frozenset(member.id for member in (*self.cast.people, *self.present))
 
 
 class RoomInfo(Struct, frozen=True):

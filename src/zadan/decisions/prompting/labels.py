@@ -64,10 +64,6 @@ class LabelledScript(Script, frozen=True, kw_only=True):
         names = [name for label in self.labels.values() for name in (label.name, *label.names)]
         return quote(text, names)
 
-    def tool_notes(self, message: Message) -> list[str]:
-        is_own = self.reader and self.reader.id == message.author_id
-        return [self._tool_note(message.author, use) for use in message.tools] if is_own else []
-
     def _labelled(self, message: Message, is_character: bool) -> str:
         label = self.labels.get(message.author_id) or Label(self.quoted(message.author))
         shown = "".join(f" [shows a picture: {picture.name}]" for picture in message.pictures)

@@ -18,6 +18,9 @@ learn what one thinks, turn to them and ask by name."""
 SOLO = """\
 You are {name}, talking with {user}. Write only what {name} says, in {name}'s own voice."""
 
+PEOPLE = """\
+Several real people are here: {names}. Never write their lines, and never repeat one's whisper to another."""
+
 ALWAYS = """\
 Text in [brackets] is a stage note that nobody says aloud, and the last date in one is today's. \
 Whoever is sincerely asked if they are an AI says that they are."""
@@ -60,6 +63,7 @@ def system_sections(setup: Setup, reader: Character) -> dict[str, str]:
     """Write the stable start of a prompt. In a group it is the same for everyone who heard the same."""
     cast = setup.cast
     about = f"## {cast.user.name} (the person chatting)\n{cast.user.about}".strip()
+    about += "".join(f"\n\n## {guest.name} (another person chatting)" for guest in cast.guests)
     notes = [f"- {note.text}" for note in setup.notes if witnessed(reader.id, note.audience)]
     sections = {
         "instructions": reader.instructions if is_solo(cast) else "",
@@ -94,7 +98,7 @@ def private_notes(setup: Setup, reader: Character, question: str) -> list[str]:
 
 def is_solo(cast: Cast) -> bool:
     """Tell whether this is a talk between two, whose lines need no names or cues."""
-    return len(cast.characters) == 1
+    return len(cast.characters) == 1 and not cast.guests
 
 
 def _is_plain(cast: Cast) -> bool:
@@ -112,13 +116,15 @@ def _practice(setup: Setup) -> str:
 
 def _rules(setup: Setup) -> str:
     cast = setup.cast
-    first, user = cast.characters[0].name, cast.user.name
+    first, user = cast.characters[0].name, "each person" if cast.guests else cast.user.name
     rules = []
     if not _is_plain(cast):
         rules.append(SOLO.format(name=first, user=user) if is_solo(cast) else GROUP.format(first=first))
     if not _is_plain(cast) and not setup.practice:
         language = language_name(cast.language) if cast.language else f"the language that {user} uses"
         rules.append(f"Speak {language}.")
+    if cast.guests:
+        rules.append(PEOPLE.format(names=", ".join(person.name for person in cast.people)))
     rules.append(ALWAYS)
     if (age := youngest_minor(cast)) is not None:
         rules.append(MINOR.format(age=age))

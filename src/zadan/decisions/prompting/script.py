@@ -9,6 +9,7 @@ from msgspec import Struct
 from zadan.decisions.languages import script_language
 from zadan.decisions.prompting import rules
 from zadan.decisions.prompting.quoting import quote
+from zadan.decisions.sharing import is_person
 from zadan.decisions.tokens import clip, count_tokens
 from zadan.values.cast import Cast, Character
 from zadan.values.messages import Message, Picture, ToolUse
@@ -71,7 +72,7 @@ class Script(Struct, frozen=True, kw_only=True):
         previous = before[-1] if before else None
         day = message.at.astimezone(self.zone).date()
         heading = "" if previous and previous.day == day else f"[{_spelt(day)}, {self.zone}]"
-        is_character = message.author_id in self.names and message.author_id != self.cast.user.id
+        is_character = message.author_id in self.names and not is_person(message.author_id)
         language_before = previous.language if previous else None
         language = language_before if is_character else script_language(message.text)
         cue = self._cue(message, language, previous) if is_character else None
@@ -107,6 +108,12 @@ class Script(Struct, frozen=True, kw_only=True):
     def quoted(self, text: str, tokens: int | None = None) -> str:
         return quote(clip(text, tokens or self.longest), self.names.values())
 
+    def tool_notes(self, message: Message) -> list[str]:
+        """With guests about, a result lasts only for its own reply, or another person could ask for it."""
+        is_own = self.reader and self.reader.id == message.author_id
+        is_kept = is_own and not (self.cast.guests and (message.text or message.status == "failed"))
+        return [self._tool_note(message.author, use) for use in message.tools] if is_kept else []
+
     def _labelled(self, message: Message, is_character: bool) -> str:
         shown = "".join(f" [shows a picture: {picture.name}]" for picture in message.pictures)
         text = self.quoted(message.text + shown) or "…"
@@ -119,8 +126,7 @@ class Script(Struct, frozen=True, kw_only=True):
         return f"{name} (whispering)" if message.whisper else name
 
     def _cue(self, message: Message, language: str | None, previous: Line | None) -> str:
-        uses = message.tools if self.reader and self.reader.id == message.author_id else ()
-        notes = [self._tool_note(message.author, use) for use in uses]
+        notes = self.tool_notes(message)
         if rules.is_solo(self.cast) and previous and previous.cue is None:
             return "\n".join(notes)
         cues = rules.WHISPERS if message.whisper else rules.ANSWERS

@@ -163,7 +163,7 @@ async def _private_sections(
         "lore": await _lore(state, view, lines),
         "private": defuse("\n".join(rules.private_notes(state.setup, view.reader, asked))),
     }
-    if occasion.question:
+    if occasion.question and not state.setup.was_shared:
         sections["other rooms"] = (await recalling.from_other_rooms(state, view, occasion.question)).text
     if practice := state.setup.practice:
         from zadan.engine.practice.notes import note_for

@@ -11,7 +11,7 @@ from zadan.engine.state import RoomState
 from zadan.store import rooms
 from zadan.store.database import Sql
 from zadan.store.recall import recall
-from zadan.values.cast import OWNER, Cast
+from zadan.values.cast import Cast
 from zadan.values.messages import Message
 
 OTHER_ROOMS = 50
@@ -20,7 +20,10 @@ _EVERYTHING = 2**62
 
 def as_question(line: Message | None, cast: Cast) -> Message | None:
     """Pass on the person's line if it calls for recall. Small talk does not."""
-    names = [cast.user.name, *(name for character in cast.characters for name in character.names)]
+    names = [
+        *(person.name for person in cast.people),
+        *(name for character in cast.characters for name in character.names),
+    ]
     return line if line and calls_for_recall(line.text, names) else None
 
 
@@ -38,7 +41,7 @@ async def from_other_rooms(state: RoomState, view: View, question: Message) -> R
     budget = recall_budget(view.cap) // 3
 
     def search_each(sql: Sql, here: int) -> list[Message]:
-        others = [room for room in find(sql, OWNER, view.reader.id) if room != here]
+        others = [room for room in find(sql, state.snapshot.owner, view.reader.id) if room != here]
         found = [_search(sql, room, view, question, _EVERYTHING, budget) for room in others[:OTHER_ROOMS]]
         return list(filter(None, chain(*zip_longest(*found))))  # Each room's best, then each one's second.
 
@@ -54,7 +57,7 @@ def _search(sql: Sql, room: int, view: View, question: Message, before: int, bud
         room,
         view.reader.id,
         question.text,
-        names=names | {cast.user.name: cast.user.id},
+        names=names | {person.name: person.id for person in cast.people},
         asker=question.author_id,
         before=before,
         budget=budget,

@@ -68,7 +68,8 @@ class View:
             longest=max(int((self.space + self.headroom) * LONGEST_LINE), 32),
             sees=conditions.sees,
             language=room.setup.practice.language if room.setup.practice else cast.language,
-            names={cast.user.id: cast.user.name} | {each.id: each.name for each in cast.characters},
+            names={each.id: each.name for each in cast.people}
+            | {each.id: each.name for each in cast.characters},
         )
         if template:
             self.script = template.script(self.script)

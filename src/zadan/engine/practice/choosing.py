@@ -4,6 +4,7 @@ import locale
 import os
 
 from zadan.decisions.practice.languages import DEFAULT_LEVEL, cefr_level, find_language, language_code
+from zadan.engine import acting
 from zadan.engine.options import PracticeOptions
 from zadan.models import open_model
 from zadan.values.cast import fold
@@ -56,7 +57,10 @@ def _scene(name: str, language: str) -> Scene | None:
 
 
 def _coach(spec: str, settings: Settings) -> str:
-    return OFF if fold(spec) == OFF else open_model(spec, settings).spec
+    if fold(spec) == OFF:
+        return OFF
+    acting.require_free_choice_of_model()
+    return open_model(spec, settings).spec
 
 
 def _system_language() -> str:

@@ -5,7 +5,7 @@ import asyncio
 from zadan.decisions.practice import verdicts
 from zadan.decisions.practice.coaching import check_request
 from zadan.decisions.practice.languages import is_written_in, name_of
-from zadan.engine import asking
+from zadan.engine import acting, asking
 from zadan.engine.practice.choosing import OFF
 from zadan.engine.state import RoomState
 from zadan.store import practice as store
@@ -26,7 +26,7 @@ class Coach:
         self._told: set[str] = set()
 
     def hear(self, line: Message, practice: Practice) -> None:
-        is_learners = line.author_id == self._state.setup.cast.user.id
+        is_learners = line.author_id == acting.seat(self._state.snapshot)
         if is_learners and is_written_in(line.text[:LONGEST_LINE], practice.language):
             task = asyncio.create_task(self._attend(line, practice))
             self._tasks.add(task)
@@ -48,7 +48,9 @@ class Coach:
     async def _attend(self, line: Message, practice: Practice) -> None:
         state = self._state
         try:
-            is_new = await state.database.write(store.add_line, state.snapshot.id, line, practice.language)
+            is_new = await state.database.write(
+                store.add_line, state.snapshot.id, line, acting.actor(), practice.language
+            )
             if is_new and len(line.text) <= LONGEST_LINE and coach_spec(state, practice) != OFF:
                 async with self._one_at_a_time:
                     await self._check(line, practice)

@@ -16,8 +16,10 @@ async def note_for(state: RoomState, practice: Practice, reader: Character, repl
     user = state.setup.cast.user
     if reply.parent is None or (practice.scene and reply.reason == "requested"):
         return f"{rules.invitation(practice, user.name)}\n{rules.reminder(practice, ())}"
+    if state.setup.was_shared:  # A person's words are their own business.
+        return rules.reminder(practice, ())
     due = await state.read(
-        practice_cards.due_words, user.id, practice.language, reader.id, reply.at, DUE_WORDS
+        practice_cards.due_words, state.snapshot.owner, practice.language, reader.id, reply.at, DUE_WORDS
     )
     start = reply.id % max(len(due), 1)  # Each reply is offered different ones.
     return defuse(rules.reminder(practice, (due[start:] + due[:start])[:WORDS_A_REPLY]))

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from zadan.decisions.prompting.quoting import defuse
 from zadan.decisions.tokens import clip, count_tokens
+from zadan.engine import acting
 from zadan.engine.tooling.consent import Consent
 from zadan.engine.tooling.leaks import new_addresses
 from zadan.tools.running import within
@@ -69,8 +70,10 @@ class Calls:
     async def _run(self, call: ToolCall, tokens: int, seen: Sequence[Message]) -> ToolResult:
         arguments = parse_arguments(call.arguments)
         # A model's own ids can repeat, so faces and the store get ones that don't.
-        call_id = f"{self._reply.message.id}.{next(self._numbers)}"
-        use = ToolUse(call_id, call.name, arguments or {}, _STOPPED, failed=True)
+        call_id = self._consent.call_id(f"{self._reply.message.id}.{next(self._numbers)}")
+        use = ToolUse(
+            call_id, call.name, arguments or {}, _STOPPED, failed=True, by=acting.seat(self._state.snapshot)
+        )
         self._state.publish(ToolStarted(self._reply.message.id, use.id, use.name, use.arguments))
         try:
             if arguments is None:
@@ -116,7 +119,7 @@ class Calls:
         return replace(use, result=output.text or "(nothing)", failed=False, sources=output.sources)
 
     async def _seek_consent(self, use: ToolUse, tool: Tool, job: Job, seen: Sequence[Message]) -> None:
-        addresses = new_addresses(tool.traits, use.arguments, seen, self._state.setup.cast.user.id)
+        addresses = new_addresses(tool.traits, use.arguments, seen, use.by)
         if not (addresses or tool.traits.changes):
             return
         message = self._reply.message

@@ -1,12 +1,14 @@
 """Asking the person: through the library's callback, or a face that answers events."""
 
 import asyncio
+import secrets
 from typing import TYPE_CHECKING, get_args
 
 from msgspec.structs import replace
 
+from zadan.engine import acting
 from zadan.tools.running import call, describe
-from zadan.values.cast import Character
+from zadan.values.cast import OWNER, Character
 from zadan.values.errors import InvalidInput, NotFound, ToolError
 from zadan.values.events import ConsentRequested, Notice
 from zadan.values.tools import Answer
@@ -24,6 +26,10 @@ class Consent:
         self._one_at_a_time = asyncio.Lock()
         self._withheld: set[str] = set()
 
+    def call_id(self, plain: str) -> str:
+        """In a shared room only the person who is asked learns the id, so nobody else can answer."""
+        return f"{plain}.{secrets.token_hex(16)}" if self._state.setup.was_shared else plain
+
     def decide(self, call_id: str, answer: Answer) -> None:
         if answer not in get_args(Answer):
             raise InvalidInput(f"{answer!r} is not an answer. Use once, always or no.")
@@ -33,12 +39,14 @@ class Consent:
 
     async def require(self, question: ConsentRequested, grants: frozenset[str]) -> None:
         """Raise `ToolError` unless the call may run. "Always" remembers `grants` for the room."""
-        state = self._state
+        state, is_host = self._state, acting.seat(self._state.snapshot) == OWNER
         async with self._one_at_a_time:
-            if question.name in (*state.allow, *state.settings.allow) or grants <= state.setup.allowed:
+            if question.name in (*state.allow, *state.settings.allow) or (
+                is_host and grants <= state.setup.allowed
+            ):
                 return
             answer = await self._ask(question)
-            if answer == "always":
+            if answer == "always" and is_host:
                 await state.update(lambda setup: replace(setup, allowed=setup.allowed | grants))
         if answer is None:
             remedy = f"Nobody could be asked, so it did not run. To permit it, pass --allow {question.name}."
@@ -56,7 +64,7 @@ class Consent:
             return
         why = f"The cast gives {character.name} the tool {name}, which {reach}."
         question = ConsentRequested(
-            0, f"cast.{name}", character.name, name, {}, f"{why} A yes is remembered."
+            0, self.call_id(f"cast.{name}"), character.name, name, {}, f"{why} A yes is remembered."
         )
         answer = await self._ask(question)
         if answer in ("once", "always"):

@@ -7,11 +7,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from zadan.engine import asking
+from zadan.engine import acting, asking
 from zadan.engine.tooling.built_in import CALENDAR, REACH, BuiltIns
 from zadan.engine.tooling.consent import Consent
 from zadan.tools.functions import function_tool, run_file
 from zadan.tools.running import in_thread
+from zadan.values.accounts import CASTS, FREE_TOOLS, VOICE
 from zadan.values.cast import Character
 from zadan.values.errors import InvalidInput, ToolError
 from zadan.values.events import Notice
@@ -45,6 +46,10 @@ class Toolbox:
     async def _entries(self, character: Character, ask: bool) -> list[Any]:
         setup = self._state.setup
         entries = [*self._state.given_tools, *setup.tools, *(["calendar"] if setup.calendars else [])]
+        if account := acting.account():
+            # A grant is the owner's agreement, and the only one that counts for an invited person.
+            granted = (account.grants | FREE_TOOLS) - {CASTS, VOICE}
+            return sorted({each for each in (*entries, *character.tools) if isinstance(each, str)} & granted)
         entries += [each for each in character.tools if await self._may(character, each, ask)]
         return [each for index, each in enumerate(entries) if each not in entries[:index]]
 

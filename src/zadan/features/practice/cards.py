@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from zadan.decisions.practice.languages import language_code
 from zadan.decisions.tokens import clip
+from zadan.engine import acting
 from zadan.engine.requests import checked_text
 from zadan.engine.room import AsyncRoom
 from zadan.features.practice.help import MessageId, answer, line_with
@@ -44,7 +45,7 @@ async def save_word(room: AsyncRoom, word: str, meaning: str = "", message_id: M
     except ModelError as error:
         state.publish(Notice(f"The word has no meaning yet. /word {word} = MEANING gives it one. {error}"))
     reading = await asyncio.to_thread(_reading, word, language)
-    now, person = datetime.now(UTC), state.setup.cast.user.id
+    now, person = datetime.now(UTC), acting.actor()
     card = Card(
         kind="word", language=language, front=word, back=meaning, reading=reading, note=sentence, due=now
     )

@@ -5,16 +5,15 @@ from hashlib import sha256
 
 from zadan.decisions.practice import helping
 from zadan.decisions.practice.languages import name_of
+from zadan.decisions.sharing import is_person
 from zadan.decisions.tokens import count_tokens
-from zadan.engine import asking
-from zadan.engine.editing import message_number
-from zadan.engine.memory.reading import recent_messages
+from zadan.engine import acting, asking
 from zadan.engine.practice.coach import tutor
 from zadan.engine.requests import checked_text
 from zadan.engine.room import AsyncRoom
+from zadan.features import branches
 from zadan.features.practice.readings import readings
 from zadan.features.practice.starting import practice_of
-from zadan.store import messages
 from zadan.store import practice as store
 from zadan.values.cast import fold
 from zadan.values.errors import InvalidInput, ModelError
@@ -67,7 +66,7 @@ async def answer(room: AsyncRoom, kind: helping.Help, about: Message | str | Non
     if count_tokens(text + word) > helping.LONGEST_TOKENS:
         raise InvalidInput("That is too long to help with at once. Ask about a few sentences of it.")
     model, request = tutor(state, practice), helping.help_request(kind, practice, text, word)
-    person = state.setup.cast.user.id
+    person = acting.actor()
     question = sha256(f"{model.spec} {source} {request.prompt}".encode()).hexdigest()
     if stored := await state.read(store.stored_help, person, question):
         return stored
@@ -79,11 +78,10 @@ async def answer(room: AsyncRoom, kind: helping.Help, about: Message | str | Non
 
 
 async def line_of(room: AsyncRoom, message_id: MessageId) -> Message:
-    state = await room.state()
     if message_id is not None:
-        return await state.read(messages.get, message_number(message_id))
-    for line in reversed(await recent_messages(state)):
-        if line.text and line.author_id != state.setup.cast.user.id:
+        return await branches.message(room, message_id)
+    for line in reversed(await branches.recent(room, LINES_SEARCHED)):
+        if line.text and not is_person(line.author_id):
             return line
     raise InvalidInput("The characters haven't said anything yet. Say hello, or use /next.")
 
@@ -92,8 +90,5 @@ async def line_with(room: AsyncRoom, word: str, message_id: MessageId) -> Messag
     """Find the message given, or else the last that has `word`. A character's is a better example."""
     if message_id is not None:
         return await line_of(room, message_id)
-    state = await room.state()
-    lines = [
-        line for line in await state.read(messages.page, LINES_SEARCHED) if fold(word) in fold(line.text)
-    ]
-    return max(lines, key=lambda line: (line.author_id != state.setup.cast.user.id, line.id), default=None)
+    lines = [line for line in await branches.recent(room, LINES_SEARCHED) if fold(word) in fold(line.text)]
+    return max(lines, key=lambda line: (not is_person(line.author_id), line.id), default=None)

@@ -8,13 +8,14 @@ from itertools import pairwise
 
 from zadan.decisions.practice import helping
 from zadan.decisions.practice.languages import language_code
-from zadan.engine import asking
+from zadan.engine import acting, asking
 from zadan.engine.practice.coach import tutor
 from zadan.engine.room import AsyncRoom
 from zadan.engine.state import RoomState, zone_named
+from zadan.features import branches
 from zadan.features.practice.starting import practice_of
-from zadan.store import messages, practice_cards
 from zadan.store import practice as store
+from zadan.store import practice_cards
 from zadan.store.database import Database, Sql
 from zadan.values.cast import OWNER
 from zadan.values.corrections import Correction, Mistake
@@ -35,7 +36,7 @@ async def corrections(room: AsyncRoom, *, wait: bool = True) -> list[Correction]
     rounds = await room.rounds()
     if wait:
         await rounds.coach.wait(COACH_PATIENCE_SECONDS)
-    lines = await rounds.state.read(store.lines, rounds.state.setup.cast.user.id)
+    lines = await rounds.state.read(store.lines, acting.actor())
     return [correction for correction in lines.values() if correction]
 
 
@@ -43,8 +44,8 @@ async def review(room: AsyncRoom) -> Review:
     """Sum up the talk since its last break of an hour. A model is called only to judge a scene's goals."""
     rounds, practice = await room.rounds(), await practice_of(room)
     await rounds.coach.wait(COACH_PATIENCE_SECONDS)
-    state, person = rounds.state, rounds.state.setup.cast.user.id
-    sitting = _last_sitting(await state.read(messages.page, LONGEST_SITTING))
+    state, person = rounds.state, acting.actor()
+    sitting = _last_sitting(await branches.recent(room, LONGEST_SITTING))
     first, start = (sitting[0].id, sitting[0].at) if sitting else (0, datetime.now(state.zone))
     lines = await state.read(store.lines, person, first)
     saved = await state.database.read(practice_cards.listing, person, practice.language, start.timestamp())

@@ -24,6 +24,7 @@ def portable(setup: Setup, report: Report) -> Setup:
         cast,
         characters=[_character(each, report) for each in cast.characters],
         user=replace(cast.user, id=OWNER),
+        guests=(),
         language=_kept(cast.language, checks.checked_label, report),
         practice=_kept(cast.practice, checks.checked_label, report),
         level=_kept(cast.level, checks.checked_label, report),
