@@ -190,7 +190,7 @@ async def measure(mock, servers, count, postgres):
         (end - start) / count / (1 + ROUNDS) * 1000 for start, end in zip(before, after, strict=True)
     )
     print(
-        f"{count} rooms, {damaged} damaged; {rate:.0f} replies a second; the slow reader caught up: {caught_up}"
+        f"{count} rooms, {damaged} damaged; {rate:.0f} replies a second; slow reader caught up: {caught_up}"
     )
     print(f"Peak memory {max(sizes) / 1e6:.0f} MB; {ours:.1f} ms of server CPU for each reply")
     if postgres:  # A server keeps every connection that it has opened, so this is the peak.

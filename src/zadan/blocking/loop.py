@@ -5,11 +5,8 @@ import atexit
 import threading
 from collections.abc import Awaitable
 from concurrent.futures import Future
-from typing import TypeVar
 
 from zadan.engine.room import AsyncRoom
-
-T = TypeVar("T")
 
 
 class _LoopThread:
@@ -18,7 +15,7 @@ class _LoopThread:
         self._starting = threading.Lock()
         self._thread: threading.Thread | None = None
 
-    def wait(self, work: Awaitable[T]) -> T:
+    def wait[T](self, work: Awaitable[T]) -> T:
         """Run `work` on the loop. Ctrl-C cancels it, and lets it tidy up before reaching the caller."""
         loop = self._running_loop()
         if threading.current_thread() is self._thread:

@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Concatenate, ParamSpec, Self, TypeVar, Unpack
+from typing import Concatenate, Self, Unpack
 
 from zadan.blocking.loop import LOOP
 from zadan.engine.options import CastSource, RoomOptions
@@ -11,9 +11,6 @@ from zadan.engine.room import AsyncRoom
 from zadan.values.events import Event
 from zadan.values.messages import Message, Picture
 from zadan.values.prompt import Prompt
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Room:
@@ -65,7 +62,7 @@ class Room:
     def prompt(self, name: str, text: str | None = None) -> Prompt:
         return LOOP.wait(self._room.prompt(name, text))
 
-    def run(
+    def run[**P, T](
         self, feature: Callable[Concatenate[AsyncRoom, P], Awaitable[T]], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Call one of the functions that take a room: `room.run(zadan.remember, "I am vegetarian.")`."""
@@ -81,5 +78,5 @@ class Room:
         self.close(0 if kind else None)
 
 
-async def _next(events: AsyncGenerator[Event, None]) -> Event | None:
+async def _next(events: AsyncGenerator[Event]) -> Event | None:
     return await anext(events, None)

@@ -5,14 +5,11 @@ import os
 import re
 import sys
 from collections.abc import Callable, Coroutine, Sequence
-from typing import Any, ParamSpec, TextIO, TypeVar
+from typing import Any, TextIO
 
 import click
 
 from zadan.values.errors import InvalidInput
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 MAX_INPUT_BYTES = 20_000_000
 
@@ -89,7 +86,7 @@ def input_text(data: bytes, name: str) -> str:
     return decode(data, name)
 
 
-def asynchronous(command: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
+def asynchronous[**P, T](command: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
     """Let a command be `async def`. Ctrl-C cancels it, and a number that it returns is the exit status."""
 
     @functools.wraps(command)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
@@ -15,8 +15,6 @@ from zadan.engine.room import AsyncRoom
 from zadan.settings import load_settings
 from zadan.values.errors import InvalidInput, ZadanError
 from zadan.values.messages import Picture
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class RoomName(click.types.StringParamType):
@@ -47,7 +45,7 @@ def _printer(ctx: click.Context, param: click.Parameter, wanted: bool) -> Callab
     return (lambda record: err(as_json(record))) if wanted else None
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def _together[F: Callable[..., Any]](*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for option in reversed(options):
             command = option(command)

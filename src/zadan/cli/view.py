@@ -3,7 +3,7 @@
 import sys
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar, assert_never
+from typing import Any, assert_never
 
 import click
 
@@ -16,8 +16,6 @@ from zadan.values import events
 from zadan.values.corrections import Correction
 from zadan.values.events import Event, Notice
 from zadan.values.messages import Message
-
-T = TypeVar("T")
 
 
 class View:
@@ -40,7 +38,7 @@ class View:
             finally:
                 self._notices.close()
 
-    async def attend(self, room: AsyncRoom, work: Coroutine[Any, Any, T]) -> T | None:
+    async def attend[T](self, room: AsyncRoom, work: Coroutine[Any, Any, T]) -> T | None:
         """Wait for something that the person asked for. If they stop it, the result is None."""
         result = await work
         if self._failure:

@@ -12,7 +12,7 @@ from zadan.commands.practice import card_text
 from zadan.features import practice
 from zadan.features.library import open_database
 from zadan.formats.word_lists import FORMATS
-from zadan.store.database import Database, P, T
+from zadan.store.database import Database
 from zadan.values.cast import fold
 from zadan.values.practice import Card, Rating
 
@@ -90,7 +90,7 @@ def _ask(question: str) -> str | None:
     return None if typed == "q" else typed
 
 
-def _run(
+def _run[**P, T](
     db: str | None,
     feature: Callable[Concatenate[Database, P], Awaitable[T]],
     *args: P.args,

@@ -26,7 +26,7 @@ class Command(Struct, frozen=True):
     name: str  # Without the slash.
     arguments: str
     help: str
-    run: "Callable[[Call], Awaitable[Outcome | str | None]]"
+    run: Callable[[Call], Awaitable[Outcome | str | None]]
     completes: Literal["nothing", "character", "command"] = "nothing"
     words: tuple[str, ...] = ()  # Fixed words that its argument also completes to.
 

@@ -38,7 +38,7 @@ def _goals(scene: Scene) -> str:
     return "\n".join([f"{scene.title}. /review checks your goals:", *(f"☐ {goal}" for goal in scene.goals)])
 
 
-def card_text(card: "Card") -> str:
+def card_text(card: Card) -> str:
     reading = f" ({card.reading})" if card.reading else ""
     return " ".join(f"{card.front}{reading}: {card.back}".split()).removesuffix(":")
 

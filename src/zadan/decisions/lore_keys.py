@@ -45,7 +45,7 @@ def is_pattern(key: str) -> bool:
     return key.startswith("/") and re.fullmatch("/.+/[gimsuy]*", key, re.DOTALL) is not None
 
 
-def compile_pattern(key: str) -> "Pattern[str] | None":
+def compile_pattern(key: str) -> Pattern[str] | None:
     """Compile JavaScript's /pattern/flags, unless it is invalid or could exhaust memory."""
     import regex
 
@@ -59,7 +59,7 @@ def compile_pattern(key: str) -> "Pattern[str] | None":
         flags |= regex.ASCII  # As in JavaScript, \b then falls between a name and a Japanese particle.
     try:
         return regex.compile(source.replace("\\k<", "\\g<").replace("[^]", r"[\s\S]"), flags)
-    except (regex.error, RecursionError, ValueError):
+    except regex.error, RecursionError, ValueError:
         return None
 
 
@@ -103,7 +103,7 @@ class KeyFinder:
             try:
                 if pattern.search(text, timeout=PATTERN_SECONDS):
                     yield key
-            except (TimeoutError, MemoryError):
+            except TimeoutError, MemoryError:
                 self._patterns.pop(key, None)
                 self._timeouts += 1
                 off = "all of this lorebook's patterns are" if self._timeouts >= MAX_TIMEOUTS else "it is"

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from zadan.decisions.tokens import count_tokens
-from zadan.store.database import Database, P, T
+from zadan.store.database import Database
 from zadan.store.rooms import Snapshot
 from zadan.values.accounts import Account
 from zadan.values.cast import GUEST, OWNER, Cast, Person
@@ -36,7 +36,7 @@ def acting_as(invited: Invited | None) -> Iterator[None]:
         _invited.reset(before)
 
 
-def carried(work: Callable[P, T]) -> Callable[P, T]:
+def carried[**P, T](work: Callable[P, T]) -> Callable[P, T]:
     """Let `work` know who is acting though it runs on the store's thread."""
     return partial(copy_context().run, work)
 
@@ -102,12 +102,12 @@ def require_tokens() -> None:
         accounts.require_tokens(own, time.time())
 
 
-def stream(model: Model, request: Request) -> AsyncGenerator[Chunk, None]:
+def stream(model: Model, request: Request) -> AsyncGenerator[Chunk]:
     """Ask a model, at the actor's expense."""
     return _metered(invited, model, request) if (invited := _invited.get()) else model.stream(request)
 
 
-async def _metered(invited: Invited, model: Model, request: Request) -> AsyncGenerator[Chunk, None]:
+async def _metered(invited: Invited, model: Model, request: Request) -> AsyncGenerator[Chunk]:
     from zadan.store import accounts
 
     person, reserved = invited.account.id, request.prompt.tokens

@@ -11,7 +11,7 @@ from zadan.engine.lease import between_rounds
 from zadan.engine.requests import checked_text
 from zadan.engine.state import RoomState, Work, cache_key
 from zadan.store import messages, tree
-from zadan.store.database import Database, Sql, T
+from zadan.store.database import Database, Sql
 from zadan.store.rooms import Snapshot
 from zadan.values.cast import GUEST, Cast, checked_name, fold
 from zadan.values.errors import Forbidden, InvalidInput
@@ -110,7 +110,7 @@ async def erase_traces(database: Database, *rooms: int) -> None:
     await database.scrub()
 
 
-async def change_branch(state: RoomState, work: Work[T]) -> T:
+async def change_branch[T](state: RoomState, work: Work[T]) -> T:
     result = await between_rounds(state, work)
     state.publish(RoomChanged())
     return result

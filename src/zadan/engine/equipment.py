@@ -23,7 +23,7 @@ class Equipment:
         self._state = state
 
     @cached_property
-    def tooling(self) -> "Tooling":
+    def tooling(self) -> Tooling:
         from zadan.engine.tooling import Tooling
 
         return Tooling(self._state)

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 
 from zadan.engine.state import RoomState, Work
 from zadan.store import leases, tree
-from zadan.store.database import Sql, T, Unreachable
+from zadan.store.database import Sql, Unreachable
 from zadan.store.rooms import Snapshot
 from zadan.values.errors import StoreError
 from zadan.values.events import Notice
@@ -26,7 +26,7 @@ class Lease:
         self._state = state
         self.taken = taken  # The room at the moment when the lease was taken.
 
-    async def write(self, work: Work[T], *, heard: Message | None = None) -> T:
+    async def write[T](self, work: Work[T], *, heard: Message | None = None) -> T:
         def fenced(sql: Sql, room: Snapshot) -> T:
             leases.require_fence(room, self.taken.fence)
             return work(sql, room)
@@ -57,7 +57,7 @@ def lease_of(state: RoomState) -> Lease | None:
     return _held.get(state)
 
 
-async def between_rounds(state: RoomState, work: Work[T]) -> T:
+async def between_rounds[T](state: RoomState, work: Work[T]) -> T:
     """Make one change to the message tree as soon as no round is in progress."""
     async with state.turn:
         return await _when_free(state, work, keep_views=False)
@@ -80,7 +80,7 @@ async def leased(state: RoomState) -> AsyncIterator[Lease]:
             await state.database.write(leases.release, state.snapshot.id, holder)
 
 
-async def _when_free(state: RoomState, work: Work[T], *, keep_views: bool) -> T:
+async def _when_free[T](state: RoomState, work: Work[T], *, keep_views: bool) -> T:
     def if_free(sql: Sql, room: Snapshot) -> T:
         leases.require_free(sql, room)
         return work(sql, room)

@@ -48,7 +48,7 @@ class AsyncRoom:
         """Play a round that only `name` witnesses."""
         return await self.play(openings.saying(text, to=name, pictures=pictures))
 
-    async def stream(self, text: str, *, pictures: Sequence[Picture] = ()) -> AsyncGenerator[Event, None]:
+    async def stream(self, text: str, *, pictures: Sequence[Picture] = ()) -> AsyncGenerator[Event]:
         """Play one round as events. It carries on if the caller leaves early, but stops if cancelled."""
         events: asyncio.Queue[Event | None] = asyncio.Queue()
         playing = (await self.rounds()).start(openings.saying(text, pictures=pictures), events.put_nowait)

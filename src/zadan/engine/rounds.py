@@ -31,7 +31,7 @@ Opening = Callable[[Round], Awaitable[None]]
 class Playing:
     """A round that has been started, and may still be waiting its turn."""
 
-    task: "asyncio.Task[None]"
+    task: asyncio.Task[None]
 
     def __init__(self) -> None:
         self.replies: list[Message] = []
@@ -69,7 +69,7 @@ class Rounds:
         return bool(self._started)
 
     @cached_property
-    def coach(self) -> "Coach":
+    def coach(self) -> Coach:
         from zadan.engine.practice.coach import Coach
 
         return Coach(self.state)

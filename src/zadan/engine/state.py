@@ -14,7 +14,7 @@ from zadan.engine.memory.views import Views
 from zadan.engine.options import RoomOptions
 from zadan.models import open_model
 from zadan.store import rooms
-from zadan.store.database import Database, P, Sql, T
+from zadan.store.database import Database, Sql
 from zadan.store.rooms import Snapshot
 from zadan.values import events
 from zadan.values.cast import OWNER, Character
@@ -25,7 +25,7 @@ from zadan.values.model import Model
 from zadan.values.room import Setup
 from zadan.values.settings import Settings
 
-Work = Callable[[Sql, Snapshot], T]
+type Work[T] = Callable[[Sql, Snapshot], T]
 
 
 class RoomState:
@@ -107,13 +107,13 @@ class RoomState:
         )
         return min(filter(None, known), default=None)
 
-    async def read(
+    async def read[**P, T](
         self, query: Callable[Concatenate[Sql, int, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run one of the store's queries on this room."""
         return await self.database.read(lambda sql: query(sql, self.snapshot.id, *args, **kwargs))
 
-    async def inspect(self, work: Work[T]) -> T:
+    async def inspect[T](self, work: Work[T]) -> T:
         """Read the room as it is now, catching up with whatever other processes have written."""
 
         def fresh(sql: Sql) -> tuple[Snapshot, T]:
@@ -128,7 +128,7 @@ class RoomState:
     async def refresh(self) -> None:
         await self.inspect(lambda sql, room: None)
 
-    async def write(self, work: Work[T], *, keep_views: bool = False, heard: Message | None = None) -> T:
+    async def write[T](self, work: Work[T], *, keep_views: bool = False, heard: Message | None = None) -> T:
         """Change the room in one transaction.
 
         What characters know is read again afterwards, unless `work` leaves it alone (`keep_views`)

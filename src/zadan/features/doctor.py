@@ -45,7 +45,7 @@ async def examine(db: str | None = None, model: str | None = None) -> list[Findi
         checks[f"calendar {number}"] = _calendar(calendar)
     checks |= {f"tool {name}": _tool(source) for name, source in settings.tools.items()}
     checks |= {f"MCP server {name}": _mcp_server(server) for name, server in settings.mcp_servers.items()}
-    first, *others = await asyncio.gather(*map(_finding, checks, checks.values()))
+    first, *others = await asyncio.gather(*map(_finding, checks, checks.values(), strict=True))
     return [first, database, *others]
 
 

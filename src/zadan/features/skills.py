@@ -23,7 +23,7 @@ from zadan.values.events import Notice
 from zadan.values.model import Finish, Model, Request, Restart, Sampling
 
 Report = Callable[[Notice], None]
-Answer = AsyncGenerator[str | Restart, None]
+Answer = AsyncGenerator[str | Restart]
 
 
 class SkillOptions(TypedDict, total=False):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from types import UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +15,6 @@ from zadan.values.errors import InvalidInput
 Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
-Table = TypeVar("Table", bound=Struct)
 
 _MAX_LENGTHS: dict[type, int] = {str: 1_000_000, list: 50_000}
 _DESCRIPTIONS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
@@ -45,7 +44,7 @@ class Document:
         self._data, self._describe, self._foreign = data, describe, foreign
         self._top_keys: Container[str] = ()
 
-    def read(self, kind: type[Table]) -> Table:
+    def read[Table: Struct](self, kind: type[Table]) -> Table:
         self._top_keys = _fields(kind).keys()
         return self._table(self._data, kind, ())
 
@@ -109,7 +108,7 @@ class Document:
             raise self._wrong_type(value, place, "Use a table of keys and values.")
         return [(key, item) for key, item in value.items() if item is not None]
 
-    def _table(self, value: Any, kind: type[Table], place: Place) -> Table:
+    def _table[Table: Struct](self, value: Any, kind: type[Table], place: Place) -> Table:
         known, values = _fields(kind), {}
         for key, item in self._pairs(value, place):
             field = known.get(plain_key(key))

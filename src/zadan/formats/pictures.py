@@ -36,7 +36,7 @@ def picture_from_bytes(name: str, data: bytes) -> Picture:
     return Picture(name, "image/jpeg", _encoded(image, "JPEG"))
 
 
-def _pixels(name: str, data: bytes) -> tuple["Image", bool]:
+def _pixels(name: str, data: bytes) -> tuple[Image, bool]:
     """Give a new image that has only the pixels, upright and on white, and say if it was a JPEG."""
     from PIL import Image, ImageOps
 
@@ -58,12 +58,12 @@ def _pixels(name: str, data: bytes) -> tuple["Image", bool]:
     return bare, is_photo
 
 
-def _with_alpha(image: "Image") -> "Image":
+def _with_alpha(image: Image) -> Image:
     # Converting 16-bit grey directly would clip nearly all of it to white.
     return (image.point(lambda level: level / 256) if image.mode == "I;16" else image).convert("RGBA")
 
 
-def _encoded(image: "Image", format: str) -> bytes:
+def _encoded(image: Image, format: str) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, format, quality=88)
     return buffer.getvalue()

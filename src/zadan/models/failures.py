@@ -47,17 +47,17 @@ class Failure(Exception):
         self.status, self.said, self.codes, self.headers = status, said, codes, headers or {}
 
     @classmethod
-    def from_body(cls, status: int, body: bytes, headers: Mapping[str, str]) -> "Failure":
+    def from_body(cls, status: int, body: bytes, headers: Mapping[str, str]) -> Failure:
         try:
             error = msgspec.json.decode(body)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             error = "" if body.lstrip().startswith(b"<") else body.decode(errors="replace")
         return cls.from_error(error, status, headers)
 
     @classmethod
     def from_error(
         cls, error: Any, status: int | None = None, headers: Mapping[str, str] | None = None
-    ) -> "Failure":
+    ) -> Failure:
         """Read any provider's error object. One sent inside a stream has no status but its own."""
         if isinstance(error, list) and error:
             error = error[0]

@@ -51,7 +51,7 @@ class Habits(Struct, frozen=True, kw_only=True):
     def api_for(self, request: Request) -> str:
         return (request.tools and self.tools_api) or self.api
 
-    def without(self, *features: str) -> "Habits":
+    def without(self, *features: str) -> Habits:
         return replace(self, refused=self.refused.union(features))
 
 

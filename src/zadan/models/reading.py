@@ -86,7 +86,7 @@ class Reader(ABC):
                     break
         except Failure as failure:
             self._failure = failure
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             if not self._events.streamed:
                 self._failure = Failure(UNUSABLE, "it does not answer like a model server")
             elif data:

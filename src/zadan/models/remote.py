@@ -64,7 +64,7 @@ class RemoteModel:
         server.check()
         self._checked = True
 
-    async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+    async def stream(self, request: Request) -> AsyncGenerator[Chunk]:
         """Ask, and after each refusal ask again in a form that may suit, until no new form is left."""
         self._check()
         calls = [self._write(request, self._habits)]
@@ -90,7 +90,7 @@ class RemoteModel:
     def _write(self, request: Request, habits: Habits) -> Call:
         return Call(self._name, request, habits, origin=f"{self.spec} at {self._server.address}")
 
-    async def _ask(self, call: Call, request: Request) -> AsyncGenerator[Chunk, None]:
+    async def _ask(self, call: Call, request: Request) -> AsyncGenerator[Chunk]:
         from zadan.models import transport
 
         async with aclosing(transport.retrying(lambda: self._attempt(call), self.spec)) as chunks:
@@ -105,7 +105,7 @@ class RemoteModel:
                         yield notice
                 yield chunk
 
-    async def _attempt(self, call: Call) -> AsyncGenerator[Chunk, None]:
+    async def _attempt(self, call: Call) -> AsyncGenerator[Chunk]:
         from zadan.models import transport
 
         server = self._server

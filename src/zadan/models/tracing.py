@@ -31,7 +31,7 @@ class Traced:
     async def prepare(self, report: Callable[[Notice], None]) -> None:
         await self._model.prepare(report)
 
-    async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+    async def stream(self, request: Request) -> AsyncGenerator[Chunk]:
         if self._requests:
             self._debug({"model": self.spec, "request": msgspec.to_builtins(request)})
         pieces: list[str] = []

@@ -78,7 +78,7 @@ async def get_json(server: Server, url: str, headers: Mapping[str, str]) -> Any:
             return msgspec.json.decode(await _read(response, MAX_BYTES))
     except _HTTP_ERRORS as error:
         raise Failure(UNREACHABLE, _cause(error)) from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise Failure(UNUSABLE, "its answer is not JSON") from None
 
 
@@ -98,7 +98,7 @@ async def post(server: Server, path: str, body: bytes, media_type: str) -> bytes
         await asyncio.sleep(wait)
 
 
-async def stream(server: Server, path: str, body: Any, reader: Reader) -> AsyncGenerator[Chunk, None]:
+async def stream(server: Server, path: str, body: Any, reader: Reader) -> AsyncGenerator[Chunk]:
     """Post once, and yield what `reader` makes of the answer, up to its `Finish`."""
     headers = server.headers() | {"Content-Type": "application/json"}
     async with await _send(server, server.url(path), headers, msgspec.json.encode(body)) as response:
@@ -157,9 +157,7 @@ def _cause(error: Exception) -> str:
     return "the connection broke"
 
 
-async def retrying(
-    attempt: Callable[[], AsyncGenerator[Chunk, None]], who: str
-) -> AsyncGenerator[Chunk, None]:
+async def retrying(attempt: Callable[[], AsyncGenerator[Chunk]], who: str) -> AsyncGenerator[Chunk]:
     """Run `attempt` again after each failure that may pass."""
     shown = stale = False
     for retries in range(RETRIES + 1):

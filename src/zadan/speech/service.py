@@ -20,7 +20,7 @@ async def transcribe(server: Server, model: str, recording: bytes, kind: str, la
     answer = await _post(server, "/audio/transcriptions", await body.as_bytes(), body.content_type)
     try:
         return msgspec.json.decode(answer, type=_Transcription).text
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ModelError(f"{server.name} sent no transcription. Check {server.address_setting}.") from None
 
 

@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 from msgspec import Struct
 
-from zadan.store.database import Database, Sql, T
+from zadan.store.database import Database, Sql
 from zadan.store.sqlite import SqliteDatabase
 from zadan.values.errors import InvalidInput
 
@@ -70,7 +70,7 @@ def _count(sql: Sql, table: str) -> int:
     return int(sql.execute(f"SELECT count(*) FROM {table}")[0][0])
 
 
-def _until(cancelled: threading.Event, rows: Iterable[T]) -> Iterator[T]:
+def _until[T](cancelled: threading.Event, rows: Iterable[T]) -> Iterator[T]:
     for row in rows:
         if cancelled.is_set():
             raise InvalidInput("The copy was stopped. Nothing was copied.")

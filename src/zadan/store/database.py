@@ -1,12 +1,9 @@
 """What the store needs from a database. Only connecting differs from one database to another."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, Protocol
 
 from zadan.values.errors import StoreError
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Unreachable(StoreError):
@@ -37,10 +34,14 @@ class Database(Protocol):
     location: str
     """Names the database in messages, and holds no password."""
 
-    async def read(self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read[**P, T](
+        self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Run `work` on one consistent view of the data."""
 
-    async def write(self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write[**P, T](
+        self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Run `work` whole or not at all. Once this returns, the change survives a crash.
 
         Writes may overlap, so `work` must lock a row, by updating it, before it relies on what it read.

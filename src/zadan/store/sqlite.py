@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Concatenate, Self
 
 from zadan.store import schema
-from zadan.store.database import P, Sql, T, marks
+from zadan.store.database import Sql, marks
 from zadan.store.worker import Worker
 from zadan.values.errors import StoreError
 
@@ -49,7 +49,7 @@ class _Connection:
     def load(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         self.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(columns)})", rows)
 
-    def transact(self, begin: str, work: Callable[[Sql], T]) -> T:
+    def transact[T](self, begin: str, work: Callable[[Sql], T]) -> T:
         self.raw.execute(begin)
         with self.raw:
             return work(self)
@@ -103,10 +103,14 @@ class SqliteDatabase:
             raise
         return database
 
-    async def read(self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read[**P, T](
+        self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         return await self._transact("BEGIN", lambda sql: work(sql, *args, **kwargs))
 
-    async def write(self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write[**P, T](
+        self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         return await self._transact("BEGIN IMMEDIATE", lambda sql: work(sql, *args, **kwargs))
 
     async def scrub(self) -> None:
@@ -117,10 +121,10 @@ class SqliteDatabase:
             await self._run(self._connection.raw.close)
             self._worker.stop()
 
-    async def _transact(self, begin: str, work: Callable[[Sql], T]) -> T:
+    async def _transact[T](self, begin: str, work: Callable[[Sql], T]) -> T:
         return await self._run(lambda: self._connection.transact(begin, work))
 
-    async def _run(self, job: Callable[[], T]) -> T:
+    async def _run[T](self, job: Callable[[], T]) -> T:
         if not self._worker.stop.alive:
             raise StoreError(f"{self.location} has been closed. Open the room again.")
         try:

@@ -10,9 +10,8 @@ import threading
 import weakref
 from collections.abc import Callable
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _Jobs = SimpleQueue[tuple[Callable[[], Any], "asyncio.Future[Any]"] | None]
 
 
@@ -26,7 +25,7 @@ class Worker:
         self.stop = weakref.finalize(self, self._jobs.put, None)
         self.stop.atexit = False
 
-    async def run(self, job: Callable[[], T]) -> T:
+    async def run[T](self, job: Callable[[], T]) -> T:
         """Run `job`. A cancelled caller still waits for it, so that its next write cannot overtake."""
         outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._jobs.put((job, outcome))
@@ -48,7 +47,7 @@ def _serve(jobs: _Jobs, idle: threading.Semaphore) -> None:
     jobs.put(None)  # For the next thread.
 
 
-def _run(job: Callable[[], Any], outcome: "asyncio.Future[Any]") -> None:
+def _run(job: Callable[[], Any], outcome: asyncio.Future[Any]) -> None:
     settle: Callable[[Any], None]
     try:
         settle, value = outcome.set_result, job()

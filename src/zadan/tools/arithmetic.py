@@ -162,7 +162,7 @@ class Arithmetic:
         with localcontext(limits) as context:
             try:
                 result = function(*map(_decimal, values))
-            except (Overflow, Underflow):
+            except Overflow, Underflow:
                 raise ToolError(_TOO_LARGE) from None
             context.prec = _WORKING_DIGITS  # Dropping the guard digits makes log2(8) be 3, not 2.999...
             result = +result

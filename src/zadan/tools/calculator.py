@@ -51,7 +51,7 @@ def calculator(expression: str) -> str:
         return _Parser(_tokens(expression)).answer()
     except ZeroDivisionError:
         raise ToolError("That divides by zero.") from None
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         raise ToolError("That has no real value, or is too large to work out.") from None
 
 

@@ -57,7 +57,7 @@ class McpConnection:
             raise client
         return client
 
-    async def _hold(self, opened: "asyncio.Future[mcp.Client | ToolError]") -> None:
+    async def _hold(self, opened: asyncio.Future[mcp.Client | ToolError]) -> None:
         """Keep the connection open. The library needs one task to both enter and leave it."""
         with tempfile.TemporaryFile() as log:  # The server's standard error would garble the chat.
             try:

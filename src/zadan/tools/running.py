@@ -6,14 +6,12 @@ import contextvars
 import inspect
 import threading
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from zadan.values.errors import ToolError, ZadanError
 
-T = TypeVar("T")
 
-
-async def in_thread(work: Callable[[], T]) -> T:
+async def in_thread[T](work: Callable[[], T]) -> T:
     """Like `asyncio.to_thread`, but on a daemon thread: a hung one fills no pool and delays no exit."""
     future: concurrent.futures.Future[T] = concurrent.futures.Future()
 
@@ -39,7 +37,7 @@ async def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> An
     return await result if inspect.isawaitable(result) else result
 
 
-async def within(seconds: float, work: Callable[[], Awaitable[T]]) -> T:
+async def within[T](seconds: float, work: Callable[[], Awaitable[T]]) -> T:
     """Return what `work` does in time. Every other ending is a `ToolError`."""
     # A task of its own, so that work which ignores being cancelled holds nobody up.
     task = asyncio.create_task(_outcome(work))
@@ -54,7 +52,7 @@ async def within(seconds: float, work: Callable[[], Awaitable[T]]) -> T:
     return outcome
 
 
-async def _outcome(work: Callable[[], Awaitable[T]]) -> T | ToolError:
+async def _outcome[T](work: Callable[[], Awaitable[T]]) -> T | ToolError:
     try:
         return await work()
     except BaseException as error:  # Even SystemExit, which would otherwise stop the event loop.

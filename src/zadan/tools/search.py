@@ -36,7 +36,7 @@ class _Hit(Struct):
 
 class _Found(Struct):
     results: list[_Hit] = []
-    web: "_Found | None" = None  # Brave's results are one level down.
+    web: _Found | None = None  # Brave's results are one level down.
     error: Any = None
 
 

@@ -31,7 +31,7 @@ class Sampling(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.max_tokens is not None and self.max_tokens < 1:
             raise InvalidInput(f"max_tokens is {self.max_tokens}. Use 1 or more.")
 
-    def over(self, base: "Sampling") -> "Sampling":
+    def over(self, base: Sampling) -> Sampling:
         """Take from `base` whatever is not set here."""
         return replace(base, **{name: value for name, value in asdict(self).items() if value is not None})
 
@@ -79,5 +79,5 @@ class Model(Protocol):
     async def prepare(self, report: Callable[[Notice], None]) -> None:
         """Download, load or look up what `stream` needs. Once done, this returns at once."""
 
-    def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+    def stream(self, request: Request) -> AsyncGenerator[Chunk]:
         """Yield the answer and then a `Finish`, or raise `ModelError`. Closing it stops the model."""

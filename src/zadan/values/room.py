@@ -61,7 +61,7 @@ class Setup(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def audience(self) -> frozenset[str]:
         """Who hears a line that is said aloud now."""
-        return frozenset(member.id for member in (*self.cast.people, *self.present))
+        return frozenset([each.id for each in self.cast.people] + [each.id for each in self.present])
 
 
 class RoomInfo(Struct, frozen=True):

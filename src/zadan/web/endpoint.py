@@ -7,7 +7,7 @@ and any others from the path or the query. It returns a value to send as JSON, N
 import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 import msgspec
@@ -20,8 +20,6 @@ from zadan.values.errors import InvalidInput
 from zadan.web.errors import Refused
 from zadan.web.responses import json_response
 from zadan.web.visit import visit_of
-
-T = TypeVar("T")
 
 MAX_BODY = MEGABYTE
 
@@ -78,7 +76,7 @@ class Endpoint(Route):
         return parameter.default
 
 
-async def read_json(request: Request, shape: type[T], limit: int = MAX_BODY) -> T:
+async def read_json[T](request: Request, shape: type[T], limit: int = MAX_BODY) -> T:
     body = b"".join([chunk async for chunk in read_chunks(request, limit)])
     try:
         return msgspec.json.decode(body or b"{}", type=shape)

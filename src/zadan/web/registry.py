@@ -39,7 +39,7 @@ class OpenRoom:
 class Registry:
     """`watch` runs while it is open, and tells the rooms of what other processes write."""
 
-    def __init__(self, watch: Callable[["Registry"], Coroutine[None, None, None]]) -> None:
+    def __init__(self, watch: Callable[[Registry], Coroutine[None, None, None]]) -> None:
         self.relay, self.metrics = Relay(), Metrics()
         self._watch = watch
         self._rooms: dict[Key, OpenRoom] = {}

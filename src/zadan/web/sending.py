@@ -28,7 +28,7 @@ def start(room: OpenRoom, opening: Opening, listener: Listener | None = None) ->
     return playing
 
 
-def _log_fault(task: "asyncio.Task[None]") -> None:
+def _log_fault(task: asyncio.Task[None]) -> None:
     """Readers hear of a `ZadanError` when the round finishes. Anything else is a fault of ours."""
     if not task.cancelled() and (error := task.exception()) and not isinstance(error, ZadanError):
         logging.getLogger("zadan").error("A round failed.", exc_info=error)

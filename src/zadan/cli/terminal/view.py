@@ -5,7 +5,7 @@ import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app_or_none, get_app_session, run_in_terminal
@@ -27,8 +27,6 @@ from zadan.values.errors import NotFound
 from zadan.values.events import ConsentRequested, Event, MessageStarted, Notice
 from zadan.values.messages import Message
 from zadan.values.tools import Answer
-
-T = TypeVar("T")
 
 _ANSWERS: dict[str, Answer] = {
     **dict.fromkeys(["o", "once", "y", "yes"], "once"),
@@ -54,7 +52,7 @@ class TerminalView(View):
             self.state.can_ask = self._has_keyboard
             yield
 
-    async def attend(self, room: AsyncRoom, work: Coroutine[Any, Any, T]) -> T | None:
+    async def attend[T](self, room: AsyncRoom, work: Coroutine[Any, Any, T]) -> T | None:
         task = asyncio.create_task(work)
 
         def stop() -> None:

@@ -39,7 +39,7 @@ def resolve(phrase: str, now: datetime, *, future: bool = False) -> Span:
     try:
         span = moment.read(*fill_in(left, right), join)
         start, end = (edge.astimezone(UTC).astimezone(now.tzinfo) for edge in (span.start, span.end))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise Unclear(f"There is no such date as {phrase!r}. {ASK_AGAIN}") from None
     if end.timestamp() < start.timestamp():
         raise Unclear(f"{phrase!r} ends before it starts. {ASK_AGAIN}")

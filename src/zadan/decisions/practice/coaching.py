@@ -1,6 +1,6 @@
 """What the coach's model is asked about a line."""
 
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import msgspec
 
@@ -11,8 +11,6 @@ from zadan.values.corrections import Mistake
 from zadan.values.model import Request, Sampling
 from zadan.values.prompt import Prompt, Turn
 from zadan.values.room import Practice
-
-T = TypeVar("T")
 
 AFTER_THE_FIX = '"kind"'
 
@@ -57,11 +55,11 @@ def object_of(**fields: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-def decoded(answer: str, shape: type[T]) -> T | None:
+def decoded[T](answer: str, shape: type[T]) -> T | None:
     """Read the JSON object in an answer. A model that can't be held to a schema may write around it."""
     try:
         return msgspec.json.decode(answer[answer.find("{") : answer.rfind("}") + 1], type=shape)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         return None
 
 

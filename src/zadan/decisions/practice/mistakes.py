@@ -1,7 +1,7 @@
 """Naming a mistake from the change alone. A small model often finds the fix, and rarely the true reason."""
 
 import re
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 from zadan.decisions.practice.diff import tokens
@@ -100,9 +100,15 @@ def reason(found: Finding, native: str) -> str:
     return _REASONS[found.reason][_REASON_LANGUAGES.get(native, 0)].format(found.word)
 
 
+def _common_start(old: str, new: str) -> str:
+    return "".join(
+        pair[0] for pair in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))
+    )
+
+
 def _of_change(pieces: tuple[Piece, ...], place: int, language: str) -> Finding | None:
     old, new = pieces[place].old.strip(), pieces[place].new.strip()
-    if language == "ko" and (stem := commonprefix([old, new])):  # noqa: RUF071 (these are words)
+    if language == "ko" and (stem := _common_start(old, new)):
         return _of_korean_ending(stem, old.removeprefix(stem), new.removeprefix(stem))
     if language == "ja" and (new or not re.fullmatch(_PARTICLES, old)):
         return _of_japanese_kana(pieces, place, old, new)

@@ -146,7 +146,7 @@ class View:
         return self.script.recollection(messages.among(sql, room.id, self.reader.id, reply.recalled))
 
 
-def _template_of(reader: Character, cast: Cast) -> "Templated | None":
+def _template_of(reader: Character, cast: Cast) -> Templated | None:
     if reader.template is None:
         return None
     from zadan.decisions.prompting.templated import Templated

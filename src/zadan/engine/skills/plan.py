@@ -20,7 +20,7 @@ class Plan(Struct, frozen=True):
     skill: Skill
     parts: tuple[Part, ...]
     own_inputs: dict[str, Input]
-    calls: dict[Call, "Plan"]  # Those that are not built in.
+    calls: dict[Call, Plan]  # Those that are not built in.
 
     @property
     def main(self) -> str:

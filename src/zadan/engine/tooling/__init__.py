@@ -19,7 +19,7 @@ __all__ = ["Tooling", "as_sent"]
 
 
 class Tooling:
-    def __init__(self, state: "RoomState") -> None:
+    def __init__(self, state: RoomState) -> None:
         self._state = state
         self._consent = Consent(state)
         self._toolbox = Toolbox(state, self._consent)
@@ -28,7 +28,7 @@ class Tooling:
         """Load the character's tools. Without `ask`, one that is not yet agreed to is left out."""
         return await self._toolbox.tools_for(character, ask=ask)
 
-    async def answer(self, reply: "Reply", request: Request, tools: tuple[Tool, ...]) -> None:
+    async def answer(self, reply: Reply, request: Request, tools: tuple[Tool, ...]) -> None:
         """Produce one reply, running the tools that it calls on the way."""
         await answer(reply, request, Calls(self._state, self._consent, reply, tools))
 

@@ -32,7 +32,7 @@ _WRITES = Traits(changes=True, outside=False, sends="nothing")
 class BuiltIns:
     """Its methods import and read files, so they are called on a thread."""
 
-    def __init__(self, state: "RoomState") -> None:
+    def __init__(self, state: RoomState) -> None:
         self._state = state
         self._calendars = cache(_open_calendars)  # They keep what they have parsed.
 
@@ -50,7 +50,7 @@ class BuiltIns:
             return (function_tool(self.search().web_search, zone, traits=_LOOKS_UP),)
         return tuple(tool for tool in self._calendar_tools(zone) if name in ("calendar", tool.spec.name))
 
-    def search(self) -> "Search":
+    def search(self) -> Search:
         from zadan.tools.search import Search
 
         return Search(self._state.settings.search)
@@ -67,7 +67,7 @@ class BuiltIns:
         return tools
 
 
-def _open_calendars(sources: tuple[str, ...], zone: ZoneInfo) -> "Calendars":
+def _open_calendars(sources: tuple[str, ...], zone: ZoneInfo) -> Calendars:
     from zadan.tools.calendar import Calendars
 
     return Calendars(sources, zone)

@@ -34,7 +34,7 @@ _CUT = "\n(Too long: the part at […] is missing.)"
 
 
 class Calls:
-    def __init__(self, state: "RoomState", consent: Consent, reply: "Reply", tools: Sequence[Tool]) -> None:
+    def __init__(self, state: RoomState, consent: Consent, reply: Reply, tools: Sequence[Tool]) -> None:
         self.tools = tools
         self._state, self._consent, self._reply = state, consent, reply
         self._by_name = {tool.spec.name: tool for tool in tools}
@@ -149,7 +149,7 @@ def parse_arguments(text: str) -> dict[str, Any] | None:
     """Read a call's arguments, where empty and null mean that there are none. None means broken."""
     try:
         return msgspec.json.decode(text.strip() or "null", type=dict[str, Any] | None) or {}
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         return None
 
 

@@ -20,7 +20,7 @@ PATIENCE_SECONDS = 600  # A question in a closed tab must not hold the room for 
 
 
 class Consent:
-    def __init__(self, state: "RoomState") -> None:
+    def __init__(self, state: RoomState) -> None:
         self._state = state
         self._open: dict[str, asyncio.Future[Answer]] = {}
         self._one_at_a_time = asyncio.Lock()

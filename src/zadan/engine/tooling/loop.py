@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from zadan.engine.reply import Reply
 
 
-async def answer(reply: "Reply", request: Request, calls: Calls) -> None:
+async def answer(reply: Reply, request: Request, calls: Calls) -> None:
     loop = _with_native_calls if reply.model.abilities.calls_tools else _with_decisions
     await loop(reply, decision.as_sent(request, calls.tools, reply.model), calls)
 
 
-async def _with_native_calls(reply: "Reply", request: Request, calls: Calls) -> None:
+async def _with_native_calls(reply: Reply, request: Request, calls: Calls) -> None:
     # Each request only adds to the one before it, as signed reasoning and the prompt cache both need.
     while (finish := await reply.generate(request)).calls and not request.words_only:
         step = ToolStep(reply.said, await calls.run(finish.calls), finish.opaque)
@@ -29,7 +29,7 @@ async def _with_native_calls(reply: "Reply", request: Request, calls: Calls) -> 
             calls.tell(Notice(f"{reply.message.author} reached the limit on tools for one reply.", "limit"))
 
 
-async def _with_decisions(reply: "Reply", request: Request, calls: Calls) -> None:
+async def _with_decisions(reply: Reply, request: Request, calls: Calls) -> None:
     results: list[ToolResult] = []
     line = reply.history[-1].text if reply.history else ""
     while not calls.exhausted:

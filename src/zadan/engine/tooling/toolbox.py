@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Toolbox:
-    def __init__(self, state: "RoomState", consent: Consent) -> None:
+    def __init__(self, state: RoomState, consent: Consent) -> None:
         self._state, self._consent = state, consent
         self._run_file = cache(run_file)
         self._built_in = BuiltIns(state)

@@ -112,7 +112,7 @@ def _read_charx(data: bytes, file: str) -> tuple[Card, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return _read_archive(archive, file)
-    except (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, ValueError, OverflowError):
+    except zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, ValueError, OverflowError:
         raise InvalidInput(f"{file} is damaged or encrypted. Download or export it again.") from None
 
 

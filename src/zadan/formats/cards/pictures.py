@@ -35,7 +35,7 @@ def portrait(picture: bytes, kind: str = "PNG") -> bytes:
     return _saved(image.convert("RGB") if kind == "JPEG" else image, kind)
 
 
-def _small_image(picture: bytes) -> "Image | None":
+def _small_image(picture: bytes) -> Image | None:
     from PIL import Image
 
     try:
@@ -49,7 +49,7 @@ def _small_image(picture: bytes) -> "Image | None":
         return None
 
 
-def _saved(image: "Image", kind: str) -> bytes:
+def _saved(image: Image, kind: str) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, kind)
     return buffer.getvalue()

@@ -1,7 +1,7 @@
 """Making one cast out of several sources."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from zadan.values.lore import Lorebook, merged
 if TYPE_CHECKING:
     from zadan.formats.cards.schema import Card, World
 
-Part: TypeAlias = "Cast | Card | World"
+type Part = Cast | Card | World
 """What one source holds. A card's macros must wait until everyone's name is known."""
 
 _OPTIONS = ("title", "language", "policy", "handoffs", "memory", "practice", "level")

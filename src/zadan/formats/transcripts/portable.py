@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -11,7 +10,6 @@ from zadan.values.cast import OWNER, Character, checked_name
 from zadan.values.errors import InvalidInput
 from zadan.values.room import Practice, Setup
 
-T = TypeVar("T")
 Report = Callable[[str], None]
 
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/webp", "image/gif")
@@ -79,7 +77,7 @@ def _checked_avatar(avatar: str) -> str:
     return avatar if is_inline_picture(avatar) else checks.checked_emoji(avatar)
 
 
-def _kept(value: T | None, check: Callable[[T], T], report: Report) -> T | None:
+def _kept[T](value: T | None, check: Callable[[T], T], report: Report) -> T | None:
     try:
         return None if value is None else check(value)
     except InvalidInput as error:

@@ -28,7 +28,7 @@ def read_time(value: object, zone: tzinfo) -> datetime:
         moment = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
         if not 1 < moment.year < 9999:  # Or it could not be shown in every zone.
             raise OverflowError
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise InvalidInput(f"{text[:60]!r} is not a time. Write it as 2027-01-05T09:30.") from None
     return moment
 

@@ -41,7 +41,7 @@ class Call:
         self.reader = self._reader_type(self._stops)
         return self.reader
 
-    def same_as(self, other: "Call") -> bool:
+    def same_as(self, other: Call) -> bool:
         return self.path == other.path and self.body == other.body
 
     def seal(self, finish: Finish) -> Finish:

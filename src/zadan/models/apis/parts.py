@@ -69,7 +69,7 @@ def data_url(picture: Picture) -> str:
 def arguments_object(arguments: str) -> Json | None:
     try:
         return msgspec.json.decode(arguments, type=Json)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

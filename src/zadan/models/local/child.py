@@ -43,7 +43,7 @@ class Child:
     def alive(self) -> bool:
         return self._death is None and self._process.poll() is None
 
-    async def ask(self, job: Job) -> AsyncGenerator[Reply, None]:
+    async def ask(self, job: Job) -> AsyncGenerator[Reply]:
         """Yield the job's replies. Closing the generator cancels the job."""
         loop, replies, number = asyncio.get_running_loop(), asyncio.Queue[Reply](), next(self._numbers)
         self._listeners[number] = lambda reply: loop.call_soon_threadsafe(replies.put_nowait, reply)

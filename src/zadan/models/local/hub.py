@@ -40,7 +40,7 @@ class Repository:
             huggingface_hub.model_info(self.name, timeout=20)
             tree = huggingface_hub.list_repo_tree(self.name, recursive=True)
             return {entry.path: entry.size for entry in tree if isinstance(entry, huggingface_hub.RepoFile)}
-        except (httpx2.TransportError, errors.OfflineModeIsEnabled):
+        except httpx2.TransportError, errors.OfflineModeIsEnabled:
             if folder := self._cached_snapshot():  # Another program may have downloaded it.
                 return list_folder(folder)
             raise

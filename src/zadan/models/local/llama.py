@@ -147,7 +147,7 @@ def physical_cores() -> int:
         cores = min(cores, len(os.sched_getaffinity(0)))
     try:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-    except (OSError, ValueError):  # Not in a container with a CPU limit.
+    except OSError, ValueError:  # Not in a container with a CPU limit.
         return cores
     return max(1, min(cores, quota // period))
 

@@ -35,7 +35,7 @@ class LocalModel:
     async def prepare(self, report: Callable[[Notice], None]) -> None:
         await self._ready_worker(report)
 
-    async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+    async def stream(self, request: Request) -> AsyncGenerator[Chunk]:
         worker = await self._ready_worker(lambda notice: None)
         async with aclosing(worker.ask(job_for(request))) as replies:
             async for reply in replies:

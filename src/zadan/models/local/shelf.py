@@ -88,6 +88,6 @@ def _entry_file(name: str) -> Path:
 def _read(file: Path) -> _Entry | None:
     try:
         entry = msgspec.json.decode(file.read_bytes(), type=_Entry)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return None
     return entry if Path(entry.path).is_file() else None

@@ -8,7 +8,7 @@ from typing import Concatenate, Self
 import psycopg
 
 from zadan.store import schema
-from zadan.store.database import P, Sql, T
+from zadan.store.database import Sql
 from zadan.store.postgres.address import Address
 from zadan.store.postgres.connection import READ, WRITE, Connection
 from zadan.store.worker import Worker
@@ -40,10 +40,14 @@ class PostgresDatabase:
             raise
         return database
 
-    async def read(self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read[**P, T](
+        self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         return await self._run(READ, lambda sql: work(sql, *args, **kwargs))
 
-    async def write(self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write[**P, T](
+        self, work: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         return await self._run(WRITE, lambda sql: work(sql, *args, **kwargs))
 
     async def scrub(self) -> None:
@@ -53,13 +57,13 @@ class PostgresDatabase:
         self._worker.stop()
         _close_all(self._idle)
 
-    async def _run(self, begin: str, work: Callable[[Sql], T]) -> T:
+    async def _run[T](self, begin: str, work: Callable[[Sql], T]) -> T:
         if not self._worker.stop.alive:
             raise StoreError(f"{self.location} has been closed. Open the room again.")
         with self.address.explaining():
             return await self._worker.run(lambda: self._transact(begin, work))
 
-    def _transact(self, begin: str, work: Callable[[Sql], T]) -> T:
+    def _transact[T](self, begin: str, work: Callable[[Sql], T]) -> T:
         connection = self._begin(begin)
         try:
             return connection.finish(work)

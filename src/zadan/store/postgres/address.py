@@ -61,7 +61,7 @@ class Address:
 def _parsed(url: str) -> dict[str, Any]:
     try:
         given: dict[str, Any] = conninfo_to_dict(url)
-    except (psycopg.Error, UnicodeError):  # Its message quotes the address.
+    except psycopg.Error, UnicodeError:  # Its message quotes the address.
         given = {"port": "unknown"}
     # A password with a bare @ or / spills into the parts after it, which messages show.
     has_spilt = "@" in given.get("host", "") + given.get("dbname", "")

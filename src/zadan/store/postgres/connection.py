@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import psycopg
 
-from zadan.store.database import Sql, T
+from zadan.store.database import Sql
 
 # A writer that freezes in a transaction keeps its room's row locked, whatever becomes of its lease.
 SILENCE_SECONDS = 5.0
@@ -70,7 +70,7 @@ class Connection:
             raise
         return self
 
-    def finish(self, work: Callable[[Sql], T]) -> T:
+    def finish[T](self, work: Callable[[Sql], T]) -> T:
         self._rows_written = 0
         try:
             result = work(self)

@@ -111,7 +111,7 @@ class Calendars:
             )
         return self._file
 
-    def _agenda(self, source: File | Subscription, data: bytes) -> "Agenda":
+    def _agenda(self, source: File | Subscription, data: bytes) -> Agenda:
         from zadan.tools.calendar.agenda import Agenda
 
         # Comparing the bytes costs little, and sees a change that the file's size and time would hide.

@@ -79,7 +79,7 @@ class Subscription:
             error.close()
         except TimeoutError:
             cause = "it took too long"
-        except (OSError, HTTPException, ValueError):
+        except OSError, HTTPException, ValueError:
             cause = "the connection failed"
         raise InvalidInput(f"Can't fetch {self.name}: {cause}. Check its address, or try again later.")
 

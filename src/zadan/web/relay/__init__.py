@@ -104,12 +104,12 @@ class Relay:
             self._change_watched(peer, set())
             del self.peers[peer], self._heard_at[peer]
 
-    def _each(self, rooms: Iterable[int], act: "Callable[[Feed], None]") -> None:
+    def _each(self, rooms: Iterable[int], act: Callable[[Feed], None]) -> None:
         for room in self.feeds.keys() & rooms:
             act(self.feeds[room])
 
 
-def _obey(feed: "Feed", order: Order) -> str | None:
+def _obey(feed: Feed, order: Order) -> str | None:
     try:
         if order.decision:
             feed.decide_here(*order.decision)

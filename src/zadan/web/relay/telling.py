@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Teller:
-    def __init__(self, relay: "Relay", state: RoomState, now: InProgress) -> None:
+    def __init__(self, relay: Relay, state: RoomState, now: InProgress) -> None:
         self._relay, self._state, self._now, self._room = relay, state, now, state.snapshot.id
         self._fence: int | None = None  # Of the round that is being told.
         self._last_fence: int | None = None
