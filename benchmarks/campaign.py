@@ -80,6 +80,7 @@ class Campaign:
         self.postgres, self.model, self.client, self.dice = postgres, model, client, random.Random(seed)
         self.servers = {f"server{n}": Server(f"server{n}", environment) for n in range(SERVERS)}
         self.acknowledged = {}  # By a line's text: its room and its id.
+        self.refusals = []  # No fault excuses any error but a 503.
         self.requests, self.numbers = set(), itertools.count()
         self.caller, self.cuts, self.is_over = "server0", 0, False
         self.database_in_trouble = asyncio.Lock()
@@ -100,8 +101,11 @@ class Campaign:
         async def ask(url):
             with suppress(aiohttp.ClientError, TimeoutError):
                 async with self.client.request(method, f"{url}/api/rooms/{path}", **options) as response:
-                    assert response.ok or response.status == 503, await response.text()
-                    return await response.read() if response.ok else None
+                    if response.status == 503:
+                        return None
+                    if not response.ok:
+                        self.refusals.append(f"refused: {method} {path}: {await response.text()}")
+                    return await response.read()
 
         await asyncio.sleep(0.05)
         if not (url := random.choice(list(self.servers.values())).url):
@@ -117,7 +121,8 @@ class Campaign:
             options = {"json": {"text": text}, "headers": {"Idempotency-Key": text}}
             while not (sent := await self.request("POST", f"{room}/messages", **options)):
                 pass
-            self.acknowledged[text] = room, json.loads(sent)["message"]["id"]
+            if line := json.loads(sent).get("message"):
+                self.acknowledged[text] = room, line["id"]
 
     async def listen(self, room):
         while not self.is_over:
@@ -222,7 +227,8 @@ async def run_campaign(postgres, faults, seed=0, fenced=True):
         url=url,
     )
     counts = Counter(f"{status} replies" for *_, author, _, status in rows if author != "User")
-    return check(rows, campaign.acknowledged), {"acknowledged lines": len(campaign.acknowledged), **counts}
+    problems = check(rows, campaign.acknowledged) + campaign.refusals
+    return problems, {"acknowledged lines": len(campaign.acknowledged), **counts}
 
 
 def main():
@@ -234,7 +240,7 @@ def main():
     faults = list(itertools.islice(itertools.cycle(FAULTS), given.faults))
     with Postgres() as postgres:
         problems, counts = asyncio.run(run_campaign(postgres, faults, given.seed, not given.unfenced))
-    found = Counter(dict.fromkeys(("lost", "doubled", "out of order", "interleaved"), 0))
+    found = Counter(dict.fromkeys(("lost", "doubled", "out of order", "interleaved", "refused"), 0))
     found.update(problem.partition(":")[0] for problem in problems)
     for name, count in [*Counter(faults).items(), *counts.items(), *found.items()]:
         print(f"{name:22}{count:6}")

@@ -12,7 +12,7 @@ async def test_no_line_is_lost_or_doubled_and_no_rounds_interleave_under_faults(
 async def test_without_fencing_the_checker_fails(postgres):
     problems, _ = await run_campaign(postgres, ["pause"] * 5, fenced=False)
 
-    assert problems
+    assert [problem for problem in problems if not problem.startswith("refused")]
 
 
 def test_the_checker_names_each_kind_of_damage():
