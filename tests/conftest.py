@@ -1,4 +1,7 @@
 import os
+import re
+import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -6,6 +9,33 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+SOMETHING_IS_MISSING = re.compile("is not installed|could not import")
+
+
+def pytest_runtest_setup(item):
+    if "browser" in item.fixturenames and not has_chromium():
+        pytest.skip("Chromium is not installed")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so there a test that lacks a program or an extra fails instead of skipping."""
+    report = yield
+    if os.environ.get("CI") and report.skipped and SOMETHING_IS_MISSING.search(str(report.longrepr)):
+        report.outcome, report.longrepr = "failed", report.longrepr[-1]
+    return report
+
+
+@cache
+def has_chromium():
+    """Look on PATH, and then for the one that `playwright install chromium` brings."""
+    if shutil.which("chromium"):
+        return True
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        return Path(playwright.chromium.executable_path).exists()
 
 
 @pytest.fixture(autouse=True)
