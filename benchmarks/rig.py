@@ -18,6 +18,7 @@ PEERS = [
 ]
 PEERS_FOLDER = Path(__file__).parent.parent / ".venv-peers"
 CHUNKS = 60
+LAST_WORD = "finis"
 
 
 def peers_program(name):
@@ -58,11 +59,17 @@ def history(count):
 
 
 def serve(pace):
-    from tests.support.server import ModelServer, Text
+    """A model whose name is a number says that many words. Given a calendar, any model looks at it first."""
+    from tests.support.server import Calls, ModelServer, Text
 
     def answer(body):
         server.requests.clear()
-        return Text(*(f"{word} " for word in sentence(dice, CHUNKS).split()), pace=pace)
+        tools = [tool["function"]["name"] for tool in body.get("tools", ())]
+        if "get_schedule" in tools and all(message["role"] != "tool" for message in body["messages"][-2:]):
+            return Calls(("get_schedule", {"when": "tomorrow"}))
+        count = int(body["model"]) if body["model"].isdecimal() else CHUNKS
+        words = [*sentence(dice, count).split()[:-1], f"{LAST_WORD}."]
+        return Text(*(f"{word} " for word in words), pace=pace)
 
     dice = random.Random(0)
     with ModelServer(answer) as server:

@@ -1,0 +1,46 @@
+import argparse
+import statistics
+import time
+from contextlib import closing
+
+from benchmarks import interfaces
+from benchmarks.interfaces import programs, screens
+from benchmarks.interfaces.homes import LARGE, SMALL, new_home
+
+RUNS, ENOUGH_SECONDS = 5, 1.0
+FACES = programs.library, programs.command, screens.terminal, screens.page, programs.http, programs.v1
+
+
+def milliseconds(run):
+    run()
+    times = []
+    while len(times) < RUNS and sum(times) < ENOUGH_SECONDS:
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times) * 1000
+
+
+def measure(face, environment, size):
+    with closing(face(environment, size)) as rows:
+        return {(label, varied): milliseconds(run) for label, varied, run in rows}
+
+
+def main():
+    faces = {face.__name__: face for face in FACES}
+    parser = argparse.ArgumentParser(description=interfaces.__doc__.splitlines()[0])
+    parser.add_argument("interfaces", nargs="*", choices=faces)
+    names = parser.parse_args().interfaces or faces
+    with new_home(SMALL) as small_home, new_home(LARGE) as large_home:
+        for name in names:
+            print(f"\n{name:58}{'small, ms':>10}{'large, ms':>11}{'ratio':>8}", flush=True)
+            small, large = measure(faces[name], small_home, SMALL), measure(faces[name], large_home, LARGE)
+            for row in small:
+                label, varied = row
+                sizes = f"{getattr(SMALL, varied):,} → {getattr(LARGE, varied):,} {varied}"
+                figures = f"{small[row]:10.1f}{large[row]:11.1f}{large[row] / small[row]:8.1f}"
+                print(f"  {label:31}{sizes:25}{figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
