@@ -21,6 +21,11 @@ def until(condition):
         time.sleep(0.01)
 
 
+def meet(*servers):
+    relays = [server.site.registry.relay for server in servers]
+    until(lambda: all(a.link.name in b.peers for a in relays for b in relays if a is not b))
+
+
 def say(server, text="John, hello.", **query):
     return server.api.post(f"{CAFE}/messages", json={"text": text}, params=query).raise_for_status().json()
 

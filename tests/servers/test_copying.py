@@ -7,9 +7,9 @@ import pytest
 from tests.support.chatter import texts
 from tests.support.postgres import BOTH, location_of
 from tests.support.scripted import ScriptedModel
-from zadan import AsyncRoom, Character, Room, TextDelta
+from zadan import AsyncRoom, Character, Room, TextDelta, open_database
 from zadan.cli import run
-from zadan.store import schema
+from zadan.store import accounts, schema
 
 CAST = [Character("Oda"), Character("Mirel")]
 LATER = """
@@ -56,6 +56,28 @@ def test_a_copy_keeps_its_secrets_and_takes_new_rooms(laptop, url):
         assert "saffron" in str(old.prompt("Oda"))
         assert "saffron" not in str(old.prompt("Mirel"))
         assert texts(new.say("Oda, hello.")) == ["Okay."]
+
+
+async def test_people_keep_their_tokens_and_rooms_through_a_copy(laptop, url, tmp_path):
+    def invite(sql, name):
+        person = accounts.ensure(sql, name).id
+        sql.execute("INSERT INTO members (room, person, name) VALUES (1, ?, 'quay')", (person,))
+        return accounts.add_token(sql, person, "api")
+
+    async def copy_after_inviting(name, source, target):
+        async with open_database(source) as database:
+            token = await database.write(invite, name)
+        assert await asyncio.to_thread(run, ["db", "copy", source, target]) == 0
+        return token
+
+    back = str(tmp_path / "back.db")
+    tokens = [await copy_after_inviting("美咲", laptop, url), await copy_after_inviting("Jin", url, back)]
+
+    async with open_database(back) as database:
+        people = [await database.read(accounts.holder, token, "api") for token in tokens]
+        members = await database.read(lambda sql: sql.execute("SELECT person FROM members WHERE room = 1"))
+    assert [person.name for person in people] == ["美咲", "Jin"]
+    assert set(members) == {(person.id,) for person in people}
 
 
 def test_the_tables_of_a_later_migration_are_copied_too(laptop, url, tmp_path, monkeypatch):

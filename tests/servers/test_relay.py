@@ -3,16 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.servers.running import CAFE, say, until
+from tests.servers.running import CAFE, meet, say, until
 from tests.support.postgres import shared_postgres
 from tests.support.server import Calls, Hang, Text
 from tests.web.serving import Served
 from zadan import Room
-
-
-def meet(*servers):
-    relays = [server.site.registry.relay for server in servers]
-    until(lambda: all(a.link.name in b.peers for a in relays for b in relays if a is not b))
 
 
 @pytest.fixture
@@ -104,6 +99,20 @@ def test_lines_sent_to_both_servers_at_once_take_turns(pair):
 
     stored = pair[0].api.get(f"{CAFE}/messages").json()["messages"]
     assert [line["author"] for line in stored] == ["User", "John"] * 6
+
+
+def test_a_draining_server_leaves_new_connections_to_the_other_and_finishes_its_reply(pair, model):
+    one, other = pair
+    model.script = [reply := Hang("Well, I think ", then="so.")]
+    with other.events("cafe") as events:
+        events.until("Resync")
+        say(one)
+        reply.reached.wait()
+        one._server.drain()
+        until(lambda: not one._server.servers[0].is_serving())
+        reply.release()
+
+        assert events.until("MessageFinished")[-1]["message"]["text"] == "Well, I think so."
 
 
 def test_what_a_terminal_writes_and_another_server_erases_reaches_readers(pair, url):

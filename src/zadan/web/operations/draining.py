@@ -32,6 +32,9 @@ class DrainingServer(uvicorn.Server):
 
     async def on_tick(self, counter: int) -> bool:
         if self._front.is_draining and not self.should_exit:
+            if self._registry.relay.peers:  # A proxy that is refused tries the next server.
+                for listener in self.servers:
+                    listener.close()
             busy = [room.rounds for room in self._registry if room.rounds.is_busy]
             if not (busy or self._front.changes_in_progress) or time.monotonic() >= self._deadline:
                 log("drained", interrupted=len(busy))
