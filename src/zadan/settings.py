@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from zadan.files import read_text
 from zadan.folders import settings_folder
-from zadan.formats.files import read_text
 from zadan.values.errors import InvalidInput
 from zadan.values.settings import McpServer, Settings
 
@@ -26,6 +26,7 @@ def load_settings() -> Settings:
 def _read_settings(path: Path) -> Settings:
     if not path.exists():
         return Settings()
+    from zadan.formats.casts.checks import checked_memory
     from zadan.formats.toml_text import toml_document
 
     document = toml_document(read_text(path), path)
@@ -34,7 +35,8 @@ def _read_settings(path: Path) -> Settings:
         if (number := getattr(settings, key)) is not None and number < 1:
             with document.at(key):
                 raise InvalidInput(f"{key} is {number}. Use 1 or more.")
-    return settings
+    with document.at("memory"):
+        return replace(settings, memory=settings.memory and checked_memory(settings.memory))
 
 
 def _read_servers(path: Path) -> dict[str, McpServer]:

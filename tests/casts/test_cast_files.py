@@ -26,6 +26,13 @@ def test_built_in_characters_are_adults_who_answer_to_three_scripts(name):
         assert character.color and character.avatar and not character.tools
 
 
+def test_full_width_letters_and_any_line_end_are_understood():
+    cast = read(
+        'policy = "ａｌｌ"\r[[character]]\rname = "Ines"\r\ncolor = "Ｇｒｅｅｎ"\nmemory = "Window：８"'
+    )
+    assert (cast.policy, cast.characters[0].color, cast.characters[0].memory) == ("all", "green", "window:8")
+
+
 def test_several_sources_make_one_group():
     cast = load_cast([DEFAULT_CAST, "Advisers"])
     assert [each.name for each in cast.characters] == ["John", "Emily", "Priya", "Walter", "Amara"]
@@ -78,6 +85,14 @@ def test_a_file_reads_the_same_however_it_was_saved_or_typed():
         ),
         (INES + '[[character]]\nname = "B"\naliases = ["ines"]', "line 5: two members"),
         (INES + '[[character]]\nname = "B"\nid = "Ines"', "line 3: two members of the cast have the id"),
+        (
+            INES + "persona = “Frank.”",
+            "line 3: this is not valid TOML (Invalid value). It has '“' (left double",
+        ),
+        (
+            INES + "age =\u300030",
+            "line 3: this is not valid TOML (Invalid value). It has '\\u3000' (ideographic",
+        ),
         (INES + "temperature = 9", "line 3: temperature is 9.0"),
         (INES + 'color = "gren"', "line 3: 'gren' is not a colour. Did you mean 'green'?"),
         (INES + 'memory = "window:0"', "line 3: 'window:0' is not a memory mode"),

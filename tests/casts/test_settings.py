@@ -77,6 +77,7 @@ def test_another_clients_mcp_file_works_as_it_is(write):
         ('\nmodle = "a:b"', "line 2: 'modle' is not a key here. Did you mean 'model'?"),
         ("\n\nmodel = a:b", "line 3: this is not valid TOML"),
         ('context = "lots"', "line 1: context can't be 'lots'. Use a whole number."),
+        ('\nmemory = "summary."', "line 2: 'summary.' is not a memory mode"),
         ("\nthreads = 0", "line 2: threads is 0"),
         ('\n[endpoints.lab]\napi = "chat"', "line 2: base_url is missing"),
     ],

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import FieldInfo, fields
 
+from zadan.values.cast import fold
 from zadan.values.errors import InvalidInput
 
 Place = tuple[str | int, ...]
@@ -22,7 +23,7 @@ _DESCRIPTIONS = {str: "text in quotes", int: "a whole number", float: "a number"
 
 def plain_key(key: str) -> str:
     """Reduce a key so that `top_p`, `Top-P` and `topP` are the same."""
-    return key.casefold().replace("_", "").replace("-", "").replace(" ", "")
+    return fold(key).replace("_", "").replace("-", "").replace(" ", "")
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

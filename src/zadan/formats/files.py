@@ -1,30 +1,5 @@
-"""Reading a user's file, with a size limit and errors that say what to do."""
+"""These now live in `zadan.files`."""
 
-from pathlib import Path
+from zadan.files import MEGABYTE, decode, read_bytes
 
-from zadan.values.errors import InvalidInput
-
-MEGABYTE = 1024 * 1024
-
-
-def read_bytes(path: Path, limit: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise InvalidInput(f"Can't read {path}: {error.strerror}. Check the path.") from error
-    if len(data) > limit:
-        raise InvalidInput(f"{path} is over the limit of {limit // MEGABYTE} MB. Use a smaller file.")
-    return data
-
-
-def decode(data: bytes, name: object) -> str:
-    try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
-
-
-def read_text(path: Path, limit: int = 10 * MEGABYTE) -> str:
-    return decode(read_bytes(path, limit), path)
+__all__ = ["MEGABYTE", "decode", "read_bytes"]

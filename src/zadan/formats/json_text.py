@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
+from zadan.files import MEGABYTE
 from zadan.formats.document import Document, Place
-from zadan.formats.files import MEGABYTE
 from zadan.values.errors import InvalidInput
 
 MAX_SIZE = 32 * MEGABYTE

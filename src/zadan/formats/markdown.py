@@ -11,7 +11,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
-MAX_LENGTH = 100_000  # A longer text is shown as typed.
+MAX_LENGTH = 250_000  # A longer text is shown as typed.
 MAX_LEVEL = 16  # The parser drops whatever lies deeper than 20.
 MAX_COLUMNS = 32  # Short rows are padded, so a wide table would make much out of little.
 

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
-from zadan.formats.files import MEGABYTE, read_bytes
+from zadan.files import MEGABYTE, read_bytes
 from zadan.values.cast import MAX_NAME_LENGTH
 from zadan.values.errors import InvalidInput
 from zadan.values.messages import Picture

@@ -2,12 +2,13 @@
 
 import re
 import tomllib
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
+from zadan.files import MEGABYTE
 from zadan.formats.document import Document, Place, plain_key
-from zadan.formats.files import MEGABYTE
 from zadan.values.errors import InvalidInput
 
 MAX_SIZE = MEGABYTE
@@ -32,14 +33,21 @@ def toml_document(text: str, name: object) -> Document:
     ends = [*_statement_ends(text, name), len(text)]
     try:
         data = tomllib.loads(text)
-    except ValueError as error:
-        problem, _, where = str(error).partition(" (at ")
-        line = re.match(r"line (\d+)", where)
-        number = line[1] if line else _line_after(text, ends[-2] if len(ends) > 1 else 0)
-        raise InvalidInput(
-            f"{name}, line {number}: this is not valid TOML ({problem}). Check its quotes and brackets."
-        ) from None
+    except tomllib.TOMLDecodeError as error:
+        # What was never closed fails only at the end of the file, so blame the line that opened it.
+        line = error.lineno if error.pos < len(text) else _line_after(text, [0, *ends][-2])
+        remedy = _remedy(text[error.pos : error.pos + 1])
+        raise InvalidInput(f"{name}, line {line}: this is not valid TOML ({error.msg}). {remedy}") from None
+    except ValueError:
+        raise InvalidInput(f"{name} has a number with thousands of digits. Put it in quotes.") from None
     return Document(data, lambda place: f"{name}, line {_line_of(place, data, text, ends)}")
+
+
+def _remedy(letter: str) -> str:
+    """Word processors and input methods type spaces and quotes that look like TOML's, and are not."""
+    if letter.isascii() or letter.isalnum():
+        return "Check its quotes and brackets."
+    return f"It has {letter!r} ({unicodedata.name(letter, 'unnamed').lower()}). Retype that in plain ASCII."
 
 
 def _statement_ends(text: str, name: object) -> Iterator[int]:

@@ -12,9 +12,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from zadan.files import MEGABYTE, decode
 from zadan.formats.cards.pictures import picture_in, thumbnail
 from zadan.formats.cards.schema import Card, body, read_card_or_book
-from zadan.formats.files import MEGABYTE, decode
 from zadan.formats.json_text import MAX_SIZE, parse_json
 from zadan.values.errors import InvalidInput
 

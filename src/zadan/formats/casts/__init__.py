@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from zadan.files import MEGABYTE, decode, read_bytes, read_text
 from zadan.formats.casts.group import Part, form_group
-from zadan.formats.files import MEGABYTE, decode, read_bytes, read_text
 from zadan.values.cast import Cast, Character, Person
 from zadan.values.errors import InvalidInput
 

@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 
 from zadan.formats.document import plain_key, suggestion
+from zadan.values.cast import fold
 from zadan.values.errors import InvalidInput
+from zadan.values.memory import MemoryMode
 
 MAX_ALIASES = 50
 
@@ -56,9 +58,7 @@ def checked_label(label: str) -> str:
 
 
 def checked_memory(mode: str) -> str:
-    mode = mode.lower().replace(" ", "")
-    if not re.fullmatch("auto|buffer|summary|window:[1-9][0-9]{0,8}", mode):
-        raise InvalidInput(f"{mode[:40]!r} is not a memory mode. Use auto, buffer, summary or window:N.")
+    MemoryMode.parse(mode := fold(mode).replace(" ", ""))
     return mode
 
 

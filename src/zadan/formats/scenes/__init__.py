@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from zadan.formats.files import read_text
+from zadan.files import read_text
 from zadan.values.cast import fold
 from zadan.values.errors import InvalidInput
 from zadan.values.room import Scene

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from zadan.formats.files import MEGABYTE, read_text
+from zadan.files import MEGABYTE, read_text
 from zadan.formats.json_text import parse_json
 from zadan.formats.skills.skill import Skill, read_skill
 from zadan.values.errors import InvalidInput

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, tzinfo
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 from msgspec.structs import replace
 
 from zadan.formats.transcripts import fields
@@ -83,10 +83,13 @@ def _tree(records: Iterable[Record], source: Source, zone: tzinfo) -> Iterator[E
 
 
 def _whole_message(record: dict[str, Any], at: datetime) -> Message:
-    number, parent, recalled = record.get("id"), record.get("parent"), fields.items(record.get("recalled"))
-    if type(number) is not int or type(parent or 0) is not int:
-        raise InvalidInput("it has no id")
-    usage = fields.table(record.get("usage"))
+    try:
+        number, parent = convert(
+            [record.get("id"), record.get("parent")], tuple[int, int | None], strict=False
+        )
+    except ValidationError:
+        raise InvalidInput("its id or its parent's is not a whole number") from None
+    recalled, usage = fields.items(record.get("recalled")), fields.table(record.get("usage"))
     counts = [usage.get(name) for name in Usage.__struct_fields__]
     return replace(
         _message(record, number, parent, at),

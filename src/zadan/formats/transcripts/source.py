@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+from zadan.files import MEGABYTE
 from zadan.formats.cards.containers import stays_inside
-from zadan.formats.files import MEGABYTE
 from zadan.formats.json_text import parse_json
 from zadan.values.errors import InvalidInput
 from zadan.values.transcript import Skipped
