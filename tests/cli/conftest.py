@@ -1,11 +1,13 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from typing import NamedTuple
 
 import pytest
 
+from tests.cli.tmux import Terminal
 from tests.support.server import ModelServer
 from zadan import cli
 
@@ -69,3 +71,13 @@ def stored(zadan):
         return [(line["author"], line["text"], line["status"]) for line in lines]
 
     return read
+
+
+@pytest.fixture
+def terminal(server, monkeypatch):
+    if not shutil.which("tmux"):
+        pytest.skip("tmux is not installed")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    terminal = Terminal()
+    yield terminal
+    terminal.tmux("kill-server")

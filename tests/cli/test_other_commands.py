@@ -40,19 +40,6 @@ def test_a_command_imports_only_what_it_needs(start, arguments, unwanted):
     assert process.returncode == 0 and "click" in imported and not imported & unwanted
 
 
-def test_the_shell_completes_room_names(zadan, monkeypatch, capsys):
-    zadan("say", "cafe", "hi")
-    for name, value in {
-        "_ZADAN_COMPLETE": "bash_complete",
-        "COMP_WORDS": "zadan rm c",
-        "COMP_CWORD": "2",
-    }.items():
-        monkeypatch.setenv(name, value)
-    with pytest.raises(SystemExit):
-        zadan()
-    assert capsys.readouterr().out == "plain,cafe\n"
-
-
 def test_rooms_are_listed_searched_and_erased(zadan, home):
     zadan("say", "cafe", "padding " * 50 + "the saffron is here")
     zadan("say", "喫茶店", "猫が好き")

@@ -1,60 +1,16 @@
 """The chat as a person uses it, in tmux."""
 
+import os
 import re
-import shlex
-import shutil
+import signal
 import subprocess
-import sys
 import time
-import uuid
 from pathlib import Path
 
 import pytest
 
+from tests.cli.tmux import PROMPT
 from tests.support.server import Calls, Hang, Text
-
-pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
-
-PROMPT = r"^User:\s*\Z"
-
-
-class Terminal:
-    def __init__(self):
-        self._name = f"zadan-test-{uuid.uuid4().hex}"
-
-    def tmux(self, *arguments, input=None):
-        command = ["tmux", "-u", "-f", "/dev/null", "-L", self._name, *arguments]
-        return subprocess.run(command, input=input, capture_output=True, encoding="utf-8").stdout
-
-    def open(self, *arguments, columns=80, rows=24):
-        command = shlex.join([sys.executable, "-m", "zadan", "chat", "cafe", *arguments])
-        self.tmux("new", "-d", "-x", str(columns), "-y", str(rows), f"{command}; echo status $?; cat")
-        return self.wait(PROMPT)
-
-    def screen(self, *options):
-        return self.tmux("capture-pane", "-p", "-S", "-2000", *options)
-
-    def wait(self, pattern):
-        deadline = time.monotonic() + 30
-        while not re.search(pattern, screen := self.screen(), re.MULTILINE | re.DOTALL):
-            assert time.monotonic() < deadline, screen
-            time.sleep(0.03)
-        return screen
-
-    def press(self, *keys):
-        self.tmux("send-keys", *keys)
-
-    def paste(self, text):
-        self.tmux("load-buffer", "-", input=text)
-        self.tmux("paste-buffer", "-p")
-
-
-@pytest.fixture
-def terminal(server, monkeypatch):
-    monkeypatch.delenv("NO_COLOR", raising=False)
-    terminal = Terminal()
-    yield terminal
-    terminal.tmux("kill-server")
 
 
 def test_a_paste_waits_as_one_message(terminal, server, stored):
@@ -157,3 +113,23 @@ def test_practice_opens_with_a_question_and_a_correction_spares_what_is_being_ty
     terminal.wait("User: They are")
     check.release()
     terminal.wait(r"✎ I have two cats\.  \(cat → cats\) 복수형을 써요\.\s+User: They are\s*\Z")
+
+
+@pytest.mark.parametrize("is_replying", [True, False])
+@pytest.mark.parametrize("ending", ["SIGTERM", "closed window"])
+def test_a_chat_that_is_ended_from_outside_leaves_in_order(terminal, server, stored, ending, is_replying):
+    server.script = [Hang("Let me think ", "about it ") if is_replying else "Let me think."]
+    terminal.open("--transcript", "chat.txt")
+    terminal.press("John, hi", "Enter")
+    terminal.wait("Let me think" if is_replying else f"Let me think.*{PROMPT}")
+    if ending == "SIGTERM":
+        shell = terminal.tmux("display", "-p", "#{pane_pid}").strip()
+        os.kill(int(subprocess.check_output(["pgrep", "-P", shell])), signal.SIGTERM)
+        terminal.wait(r"status 143.* icanon .* echo ")
+    else:
+        terminal.tmux("kill-server")
+    deadline = time.monotonic() + 30
+    while not (Path("chat.txt").exists() and "Let me think" in Path("chat.txt").read_text("utf-8")):
+        assert time.monotonic() < deadline
+        time.sleep(0.03)
+    assert stored("cafe")[-1][2] == ("interrupted" if is_replying else "complete")

@@ -3,18 +3,24 @@
 import gc
 import importlib
 import io
+import os
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from zadan.cli.common import err
 from zadan.values.errors import ZadanError
 
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
 # By name: the module of this package that defines it, and its line in `zadan --help`.
 COMMANDS = {
     "chat": ("chat", "Chat in a room. Plain `zadan` does this too."),
     "say": ("say", "Say one line and print the replies."),
     "serve": ("serve", "Chat in the browser, or from any OpenAI client."),
+    "people": ("people", "Invite people to your server, and set what they may use."),
     "rooms": ("rooms", "List your rooms."),
     "log": ("transfer", "Print a room's transcript."),
     "search": ("rooms", "Find old messages in every room."),
@@ -50,8 +56,18 @@ class LazyGroup(click.Group):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        is_for_chat = args[0].startswith("-") and args[0] not in _OWN_OPTIONS if args else True
-        return super().parse_args(ctx, ["chat", *args] if is_for_chat and not ctx.resilient_parsing else args)
+        has_chat_option = bool(args) and args[0].startswith("-") and args[0] not in _OWN_OPTIONS
+        is_for_chat = has_chat_option or not (args or ctx.resilient_parsing)
+        return super().parse_args(ctx, ["chat", *args] if is_for_chat else args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem[str]]:
+        from click.shell_completion import CompletionItem
+
+        if incomplete.startswith("-") and (chat := self.get_command(ctx, "chat")):
+            return chat.shell_complete(ctx, incomplete)
+        return [
+            CompletionItem(name, help=COMMANDS[name][1]) for name in COMMANDS if name.startswith(incomplete)
+        ]
 
 
 @click.group(
@@ -80,6 +96,8 @@ def main() -> None:
 
 def run(arguments: list[str]) -> int:
     """Run a command line, and return its exit status."""
+    if "_ZADAN_COMPLETE" in os.environ:
+        importlib.import_module("zadan.cli.completion")  # It teaches click about bash.
     try:
         status = zadan.main(arguments, prog_name="zadan", standalone_mode=False)
         return status if isinstance(status, int) else 0

@@ -79,7 +79,7 @@ def read_input() -> str:
 
 
 def input_text(data: bytes, name: str) -> str:
-    from zadan.formats.files import decode
+    from zadan.files import decode
 
     if len(data) > MAX_INPUT_BYTES:
         raise InvalidInput(f"{name} is over the limit of {MAX_INPUT_BYTES // 10**6} MB. Split it up.")

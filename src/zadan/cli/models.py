@@ -2,8 +2,9 @@
 
 import click
 
+from zadan.cli import completion
 from zadan.cli.common import asynchronous, err, out, table
-from zadan.cli.options import db_option
+from zadan.cli.options import db_option, model_option
 from zadan.features.doctor import examine
 from zadan.models import Provider, default_model, list_models, providers
 from zadan.models.local import installed
@@ -11,7 +12,7 @@ from zadan.settings import load_settings
 
 
 @click.command()
-@click.argument("provider", required=False)
+@click.argument("provider", required=False, shell_complete=completion.providers)
 @asynchronous
 async def models(provider: str | None) -> None:
     """List the places that models come from, or ask PROVIDER for its chat models. Use one with --model."""
@@ -41,7 +42,7 @@ def _state(provider: Provider) -> str:
 
 
 @click.command()
-@click.option("--model", "-m", metavar="SPEC", help="Check this model too.")
+@model_option("Check this model too.")
 @db_option
 @asynchronous
 async def doctor(model: str | None, db: str | None) -> int:

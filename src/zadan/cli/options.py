@@ -2,18 +2,22 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
-from zadan.cli.common import as_json, err, printable
+from zadan.cli import completion
+from zadan.cli.common import as_json, err
 from zadan.engine.options import CastSource
 from zadan.engine.room import AsyncRoom
+from zadan.features.library import open_database
+from zadan.folders import missing_database
 from zadan.settings import load_settings
-from zadan.values.errors import InvalidInput, ZadanError
+from zadan.store.database import Database
+from zadan.values.errors import InvalidInput
 from zadan.values.messages import Picture
 
 
@@ -22,23 +26,8 @@ class RoomName(click.types.StringParamType):
 
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
-    ) -> list[CompletionItem]:
-        from zadan.features.library import list_rooms, open_database
-
-        async def names() -> list[str]:
-            async with open_database(ctx.params.get("db")) as database:
-                return [printable(room.name) for room in await list_rooms(database)]
-
-        with suppress(ZadanError):
-            return [CompletionItem(name) for name in asyncio.run(names()) if name.startswith(incomplete)]
-        return []
-
-
-def _complete_cast(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
-    from zadan.formats.casts import BUILT_IN
-
-    names = [CompletionItem(name) for name in BUILT_IN if name.startswith(incomplete)]
-    return names or [CompletionItem(incomplete, type="file")]
+    ) -> list[CompletionItem[str]]:
+        return completion.rooms(ctx, param, incomplete)
 
 
 def _printer(ctx: click.Context, param: click.Parameter, wanted: bool) -> Callable[[object], None] | None:
@@ -54,6 +43,10 @@ def _together[F: Callable[..., Any]](*options: Callable[[Any], Any]) -> Callable
     return decorate
 
 
+def model_option[F: Callable[..., Any]](help: str) -> Callable[[F], F]:
+    return click.option("--model", "-m", metavar="SPEC", shell_complete=completion.models, help=help)
+
+
 ROOM = RoomName()
 
 db_option = click.option("--db", type=click.Path(readable=False), help="The database. Also ZADAN_DB.")
@@ -62,14 +55,14 @@ cast_option = click.option(
     "casts",
     multiple=True,
     metavar="PATH|NAME",
-    shell_complete=_complete_cast,
+    shell_complete=completion.casts,
     help="A built-in cast, a cast file, a card or a skill. Repeat it for a group.",
 )
 picture_option = click.option(
     "--picture", "pictures", multiple=True, type=click.Path(), help="Show a picture with your line."
 )
 model_options = _together(
-    click.option("--model", "-m", metavar="SPEC", help="provider:name. Also ZADAN_MODEL."),
+    model_option("provider:name. Also ZADAN_MODEL."),
     click.option("--temperature", type=float, help="From 0 to 2."),
     click.option("--top-p", type=float, help="From 0 to 1."),
     click.option("--max-tokens", type=int, help="The longest reply."),
@@ -101,9 +94,22 @@ room_options = _together(
     click.option("--level", metavar="LEVEL", help="A1 to C2, N5 to N1, or TOPIK1 to TOPIK6."),
     click.option("--native", metavar="LANG", help="Your own language. The system's by default."),
     click.option("--scene", metavar="NAME", help="A situation to act out, such as restaurant."),
-    click.option("--coach-model", metavar="SPEC", help="The model that corrects you, or off."),
+    click.option(
+        "--coach-model",
+        metavar="SPEC",
+        shell_complete=completion.models,
+        help="The model that corrects you, or off.",
+    ),
     db_option,
 )
+
+
+def existing_database(db: str | None) -> AbstractAsyncContextManager[Database]:
+    """Open a database for a command that adds nothing. One that is not there is empty, and stays away."""
+    where = db or load_settings().db
+    if (path := missing_database(where)) and where:
+        err(f"There is no database at {path}.")
+    return open_database(":memory:" if path else where)
 
 
 def open_room(

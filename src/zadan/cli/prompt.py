@@ -20,5 +20,5 @@ async def prompt(room_name: str, name: str, text: str | None, **options: Any) ->
     """Show what NAME would be sent if you now said TEXT, with tokens by section. No model is called."""
     has_cast = bool(options["casts"]) or options["system"] is not None
     room = open_room(room_name, create=has_cast, remember=False, **options)
-    async with View().showing(room):
+    async with View().showing(room, needing=name):
         out(prompt_text(await room.prompt(name, text)))

@@ -5,7 +5,7 @@ import sys
 import click
 
 from zadan.cli.common import asynchronous, err, out, printable, table
-from zadan.cli.options import ROOM, db_option
+from zadan.cli.options import ROOM, db_option, existing_database
 from zadan.commands.wording import excerpt
 from zadan.features import library
 from zadan.store.rooms import existing
@@ -17,7 +17,7 @@ from zadan.values.cast import OWNER
 @asynchronous
 async def rooms(db: str | None) -> None:
     """List your rooms, the last used first."""
-    async with library.open_database(db) as database:
+    async with existing_database(db) as database:
         found = await library.list_rooms(database)
     if not found:
         return err("There are no rooms yet. `zadan` starts one.")
@@ -42,7 +42,7 @@ async def rooms(db: str | None) -> None:
 async def search(words: tuple[str, ...], limit: int, db: str | None) -> None:
     """Find the newest messages, in every room, that hold all the words of TEXT."""
     text = " ".join(words)
-    async with library.open_database(db) as database:
+    async with existing_database(db) as database:
         found = await library.search(database, text, limit)
     for room, line in found:
         shown = excerpt(line.text, around=max(text.split(), key=len))
@@ -66,14 +66,14 @@ def rm(names: tuple[str, ...], yes: bool, db: str | None) -> None:
 
 @asynchronous
 async def _require(db: str | None, names: tuple[str, ...]) -> None:
-    async with library.open_database(db) as database:
+    async with existing_database(db) as database:
         for name in names:
             await database.read(existing, OWNER, name)
 
 
 @asynchronous
 async def _erase(db: str | None, names: tuple[str, ...]) -> None:
-    async with library.open_database(db) as database:
+    async with existing_database(db) as database:
         for name in dict.fromkeys(names):
             await library.remove_room(database, name)
             out(f"Erased {name}.")

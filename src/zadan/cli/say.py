@@ -38,6 +38,6 @@ async def say(
     view = JsonView() if as_json else best_view()
     options["debug"] = options["debug"] and view.debug
     room = open_room(name, **options)
-    async with view.showing(room):
+    async with view.showing(room, needing=whisper):
         if await view.attend(room, room.play(opening)) is None:
             raise click.Abort

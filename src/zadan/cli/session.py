@@ -48,7 +48,12 @@ class Session(ABC):
                     return await self.converse(room)
             finally:
                 if transcript:
-                    await _write_transcript(room, transcript)
+                    # A closed window ends the input first, and sends its signal a moment later.
+                    writing = asyncio.create_task(_write_transcript(room, transcript))
+                    try:
+                        await asyncio.shield(writing)
+                    finally:
+                        await writing
                 await self.leave(room)
 
     async def converse(self, room: AsyncRoom) -> str | None:

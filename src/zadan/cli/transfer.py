@@ -14,12 +14,12 @@ import click
 
 from zadan.cli.common import asynchronous, err, out, printable_json
 from zadan.cli.notices import Notices
-from zadan.cli.options import ROOM, cast_option, db_option
+from zadan.cli.options import ROOM, cast_option, db_option, model_option
 from zadan.engine.room import AsyncRoom
 from zadan.features.library import open_database
 from zadan.features.transfer import FORMATS, export_to, import_file
+from zadan.files import MEGABYTE
 from zadan.formats.casts import load_cast
-from zadan.formats.files import MEGABYTE
 from zadan.settings import load_settings
 from zadan.values.errors import InvalidInput
 from zadan.values.events import Notice
@@ -83,7 +83,7 @@ async def export(
 @click.option("--room", type=ROOM, help="The room to add it to, or to create. By default, one for each chat.")
 @cast_option
 @click.option("--me", "person", metavar="NAME", help="The speaker who is you, if the file does not say.")
-@click.option("--model", "-m", metavar="SPEC", help="The model that carries the chat on.")
+@model_option("The model that carries the chat on.")
 @click.option("--timezone", metavar="ZONE", help="For the room, and for times that name no zone.")
 @db_option
 @asynchronous

@@ -9,6 +9,7 @@ import click
 
 from zadan.cli.common import as_json, is_terminal, out, printable_json
 from zadan.cli.notices import Notices
+from zadan.cli.signals import cancelled_by_signals
 from zadan.commands.wording import correction_text, excerpt, status_mark, whisper_mark
 from zadan.engine.room import AsyncRoom
 from zadan.engine.state import RoomState
@@ -28,10 +29,11 @@ class View:
         self._failure: Exception | None = None
 
     @asynccontextmanager
-    async def showing(self, room: AsyncRoom) -> AsyncIterator[None]:
-        """Open the room, show what happens in it, and close it."""
-        with room.events.listening(self._hear):
+    async def showing(self, room: AsyncRoom, needing: str | None = None) -> AsyncIterator[None]:
+        """Open the room, if it has the character that is needed, show what happens in it, and close it."""
+        with cancelled_by_signals(), room.events.listening(self._hear):
             try:
+                await room.rounds(needing=needing)
                 async with room:
                     self.state = await room.state()
                     yield

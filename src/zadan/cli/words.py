@@ -7,10 +7,9 @@ from typing import Concatenate, get_args
 import click
 
 from zadan.cli.common import out, table
-from zadan.cli.options import db_option
+from zadan.cli.options import db_option, existing_database
 from zadan.commands.practice import card_text
 from zadan.features import practice
-from zadan.features.library import open_database
 from zadan.formats.word_lists import FORMATS
 from zadan.store.database import Database
 from zadan.values.cast import fold
@@ -99,7 +98,7 @@ def _run[**P, T](
     """Open the database for one step only, so that nothing is left open while the person thinks."""
 
     async def step() -> T:
-        async with open_database(db) as database:
+        async with existing_database(db) as database:
             return await feature(database, *args, **kwargs)
 
     return asyncio.run(step())

@@ -11,6 +11,7 @@ from zadan.engine import acting
 from zadan.engine.hub import Hub
 from zadan.engine.options import CastSource, Location, PracticeOptions, RoomOptions
 from zadan.engine.state import RoomState, zone_named
+from zadan.folders import missing_database
 from zadan.models import default_model, open_model
 from zadan.settings import load_settings
 from zadan.store import rooms, tree
@@ -18,7 +19,7 @@ from zadan.store.connect import connect
 from zadan.store.database import Database, Sql
 from zadan.store.rooms import Snapshot
 from zadan.values.cast import Cast, Character, Person, fold
-from zadan.values.errors import InvalidInput, ZadanError
+from zadan.values.errors import InvalidInput, NotFound, ZadanError
 from zadan.values.events import Notice
 from zadan.values.memory import MemoryMode
 from zadan.values.model import Sampling
@@ -26,9 +27,10 @@ from zadan.values.room import Setup
 from zadan.values.settings import Settings
 
 
-async def open_state(name: str, source: CastSource | None, options: RoomOptions, hub: Hub) -> RoomState:
-    if unknown := options.keys() - RoomOptions.__annotations__.keys():
-        raise TypeError(f"A room has no option called {unknown.pop()!r}.")
+async def open_state(
+    name: str, source: CastSource | None, options: RoomOptions, hub: Hub, needing: str | None = None
+) -> RoomState:
+    """Find or create the room. If its cast has nobody called `needing`, nothing is created or changed."""
     settings = options.get("settings") or load_settings()
     given = await _given_cast(source, settings, hub)
     given = acting.permitted(given) if isinstance(given, Cast) else given
@@ -36,9 +38,18 @@ async def open_state(name: str, source: CastSource | None, options: RoomOptions,
     _check_models(characters, settings)
     where = options.get("db") or settings.db
     is_location = where is None or isinstance(where, str | os.PathLike)
+    if is_location and not options.get("create", True) and (path := missing_database(where)):  # type: ignore[arg-type]
+        raise NotFound(f"There is no room called {name!r}, and no database at {path}. Check the path.")
+
+    def enter(sql: Sql) -> Snapshot:
+        room = _find_or_create(sql, name, given, options, settings)
+        if needing is not None:
+            room.setup.cast.named(needing)
+        return room
+
     database: Database = await connect(where) if is_location else where  # type: ignore[arg-type,assignment]
     try:
-        snapshot = await database.write(acting.carried(_find_or_create), name, given, options, settings)
+        snapshot = await database.write(acting.carried(enter))
     except BaseException:
         if is_location:
             await database.close()

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Self, Unpack
 
 from zadan.engine import acting, editing, openings, seeing
+from zadan.engine.arguments import check_room, check_types
 from zadan.engine.hub import Hub
 from zadan.engine.memory.composing import Occasion
 from zadan.engine.memory.recalling import as_question
@@ -26,6 +27,7 @@ class AsyncRoom:
     """A cast of characters and one stored conversation. It opens, or is created, on first use."""
 
     def __init__(self, name: str, cast: CastSource | None = None, **options: Unpack[RoomOptions]) -> None:
+        check_room(name, cast, options)
         self._name = checked_name(str(name))  # A number or a UUID will do.
         self.events = Hub()
         self._cast, self._options = cast, options
@@ -42,16 +44,19 @@ class AsyncRoom:
 
     async def say(self, text: str, *, pictures: Sequence[Picture] = ()) -> list[Message]:
         """Play one round, and return the characters' replies."""
-        return await self.play(openings.saying(text, pictures=pictures))
+        return await self.play(_saying(text, pictures))
 
     async def whisper(self, name: str, text: str, *, pictures: Sequence[Picture] = ()) -> list[Message]:
         """Play a round that only `name` witnesses."""
-        return await self.play(openings.saying(text, to=name, pictures=pictures))
+        check_types(name=name)  # None would have it said aloud.
+        opening = _saying(text, pictures, str(name))
+        await self.rounds(needing=name)
+        return await self.play(opening)
 
     async def stream(self, text: str, *, pictures: Sequence[Picture] = ()) -> AsyncGenerator[Event]:
         """Play one round as events. It carries on if the caller leaves early, but stops if cancelled."""
         events: asyncio.Queue[Event | None] = asyncio.Queue()
-        playing = (await self.rounds()).start(openings.saying(text, pictures=pictures), events.put_nowait)
+        playing = (await self.rounds()).start(_saying(text, pictures), events.put_nowait)
         playing.task.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while event := await events.get():
@@ -75,10 +80,12 @@ class AsyncRoom:
         audience: Iterable[str] | None = None,
     ) -> Message:
         """Store a line without calling a model. All who are present hear it, unless `audience` says who."""
+        check_types(author=author, text=text, audience=audience or ())
         return await editing.append(await self.state(), author, text, at, audience)
 
     async def edit(self, id: int | str, text: str) -> Message:
         """Start a new branch on which that message reads `text`. `retry` then gets it an answer."""
+        check_types(text=text)
         return await editing.edit(await self.state(), id, text)
 
     async def undo(self) -> list[Message]:
@@ -97,7 +104,8 @@ class AsyncRoom:
 
     async def prompt(self, name: str, text: str | None = None) -> Prompt:
         """Show what `name` would be sent if the person now said `text`. Nothing is sent or stored."""
-        rounds = await self.rounds()
+        check_types(name=name, text=text or "")
+        rounds = await self.rounds(needing=name)
         state = rounds.state
         await state.refresh()
         setup, speaker = state.setup, state.setup.cast.named(name)
@@ -143,14 +151,16 @@ class AsyncRoom:
     async def state(self) -> RoomState:
         return (await self.rounds()).state
 
-    async def rounds(self) -> Rounds:
+    async def rounds(self, *, needing: str | None = None) -> Rounds:
+        """Open the room if need be, but not if it turns out to have no character called `needing`."""
         async with self._opening:
             if self._is_gone:
                 raise StoreError(
                     f"The room {self.name!r} was only in memory, and has been closed. Open a new one."
                 )
             if self._rounds is None:
-                self._rounds = Rounds(await open_state(self._name, self._cast, self._options, self.events))
+                state = await open_state(self._name, self._cast, self._options, self.events, needing)
+                self._rounds = Rounds(state)
                 await self._give_tools(self._rounds)
             return self._rounds
 
@@ -163,3 +173,8 @@ class AsyncRoom:
         except BaseException:
             await self.close(0)
             raise
+
+
+def _saying(text: str, pictures: Sequence[Picture], to: str | None = None) -> Opening:
+    check_types(text=text, pictures=pictures)
+    return openings.saying(text, to=to, pictures=pictures)

@@ -47,8 +47,8 @@ class TerminalView(View):
         self._notices = Notices(self._folded)
 
     @asynccontextmanager
-    async def showing(self, room: AsyncRoom) -> AsyncIterator[None]:
-        async with super().showing(room):
+    async def showing(self, room: AsyncRoom, needing: str | None = None) -> AsyncIterator[None]:
+        async with super().showing(room, needing):
             self.state.can_ask = self._has_keyboard
             yield
 
