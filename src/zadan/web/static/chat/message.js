@@ -7,6 +7,12 @@ import { actions, alternatives } from "./actions.js";
 import { memberWith, room } from "./room.js";
 import { sources, toolCall } from "./tools.js";
 
+// Laying a reply out takes time in proportion to its length. So does the wait between two drawings of it,
+// which keeps the total linear: a frame for a long chat line, and two seconds for 20,000 words.
+const CHARACTERS_PER_MILLISECOND = 50;
+
+const arrivals = new WeakMap(); // By the element of a reply in progress: what has come, but isn't drawn yet.
+
 export function render(message, isWriting) {
   const isMine = message.author_id === room.view.user.id;
   const face = memberWith(message.author_id) ?? { name: message.author };
@@ -35,10 +41,22 @@ export function render(message, isWriting) {
 export function grow(node, piece, html) {
   const text = $(".text", node);
   if (!text.lang && languageOf(piece)) text.lang = languageOf(piece);
-  if (html !== undefined) return setHtml(text, html, piece);
+  if (!arrivals.has(text)) {
+    arrivals.set(text, { tail: "" });
+    setTimeout(draw, text.textContent.length / CHARACTERS_PER_MILLISECOND, text);
+  }
+  if (html === undefined) arrivals.get(text).tail += piece;
+  else arrivals.set(text, { html, ending: piece, tail: "" });
+}
+
+function draw(text) {
+  const { html, ending, tail } = arrivals.get(text);
+  arrivals.delete(text);
+  if (html !== undefined) setHtml(text, html, ending);
+  if (!tail) return;
   const end = endOf(text);
   if (!end.lastElementChild?.matches(".tail")) end.append(h("span.tail"));
-  end.lastElementChild.append(piece);
+  end.lastElementChild.append(tail);
 }
 
 /** The page's only use of markup: the server has escaped everything in it that it didn't write itself. */

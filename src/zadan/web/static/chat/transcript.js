@@ -134,8 +134,8 @@ on("TextDelta", ({ message_id, text, html }) => rowWith(message_id) && grow(rowW
 on("TextReplaced", ({ message_id, text }) => {
   const node = rowWith(message_id)?.node;
   if (!node) return;
-  fill($(".text", node));
-  if (text) grow(node, text);
+  grow(node, "", "");
+  grow(node, text);
 });
 
 on("ToolStarted", (event) => showCall(event.message_id, event));
