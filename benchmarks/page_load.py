@@ -9,7 +9,6 @@ Gradio is installed apart from zadan's packages, unless `--gradio-python` names 
 """
 
 import argparse
-import shutil
 import statistics
 import subprocess
 import sys
@@ -21,7 +20,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.many_rooms import TOKEN, zadan_serve
 from benchmarks.rig import PEERS_FOLDER, mock_model
-from tests.web.browsing import FLAGS
+from tests.web.browsing import launch
 from tests.web.serving import import_lines
 
 VISITS = 7
@@ -76,9 +75,7 @@ def visit(browser, address, is_usable):
 
 def measure(pages):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=[*FLAGS, ONLY_LOOPBACK]
-        )
+        browser = launch(playwright, ONLY_LOOPBACK)
         visits = [[visit(browser, *page) for page in pages] for _ in range(1 + VISITS)]
     return [list(map(statistics.median, zip(*each, strict=True))) for each in zip(*visits[1:], strict=True)]
 

@@ -15,9 +15,8 @@ def chat(text, history, name, memory):
             said = "\n\n".join(f"**{reply.author}:** {reply.text}" for reply in room.say(text))
     except ZadanError as error:
         said = str(error)
-    return re.sub(
-        r"<|!(?=\[)", "\\g<0>\u200b", said
-    ), name  # An unseen space keeps tags and pictures as text.
+    # An unseen space keeps tags and pictures as text.
+    return re.sub(r"<|!(?=\[)", "\\g<0>\u200b", said), name
 
 
 name = gr.State()

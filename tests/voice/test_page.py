@@ -1,19 +1,25 @@
 """The page in Chromium, whose fake microphone beeps."""
 
-import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.server import Hang
-from tests.web.browsing import FLAGS, say, texts, visit
+from tests.web.browsing import launch, say, texts, visit
 from tests.web.serving import Served
 from zadan import Cast, Character, Room
 
 pytestmark = pytest.mark.usefixtures("no_extra")
 
 MICROPHONE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+
+# Counted in sound, since a loaded machine may record little in the same time.
+UNTIL_TWO_BEEPS = """async () => {
+  const [track] = (await navigator.mediaDevices.getUserMedia({ audio: true })).getTracks();
+  while (track.stats.deliveredFramesDuration < 2000) await new Promise((resolve) => setTimeout(resolve, 50));
+  track.stop();
+}"""
 
 # Headless Chromium has no voices of its own.
 VOICES = """
@@ -36,7 +42,7 @@ speechSynthesis.speak = (line) => {
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS + MICROPHONE)
+        yield launch(playwright, *MICROPHONE)
 
 
 @pytest.fixture
@@ -77,7 +83,7 @@ def test_dictation_hears_the_practice_language_and_can_be_fixed(chosen_service, 
     page.fill("#line", "Aki,")
     page.click("#dictate")
     expect(page.locator("#dictation-status")).to_contain_text("Listening")
-    page.wait_for_timeout(1200)  # Long enough for a beep.
+    page.evaluate(UNTIL_TWO_BEEPS)
     page.click("#dictate")
     expect(page.locator("#line")).to_have_value("Aki, 안녕하세요")
     [request] = chosen_service.transcriptions

@@ -3,6 +3,8 @@
 import shutil
 from urllib.parse import quote
 
+from playwright.sync_api import expect
+
 from tests.web.serving import TOKEN
 
 FLAGS = [
@@ -16,9 +18,10 @@ FLAGS = [
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
 
 
-def launch(playwright):
+def launch(playwright, *flags):
     """Use the Chromium on PATH, or else Playwright's own."""
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+    expect.set_options(timeout=30_000)  # As long as Playwright's other waits, for a loaded machine.
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*FLAGS, *flags])
 
 
 def visit(page, served, room=None):

@@ -131,6 +131,16 @@ def test_a_reply_carries_on_through_a_reload_and_a_locked_phone(open_page, model
     expect(page.locator("#stop")).to_be_hidden()
 
 
+def test_a_long_reply_in_progress_loses_nothing_between_drawings(page, model):
+    words = [f"**w{number}** " if number % 7 == 0 else f"w{number} " for number in range(1500)]
+    model.script = [Hang(*words, "and ", "so ", "on")]
+    say(page, "John?")
+    writing = page.locator("[aria-busy] .text")
+    expect(writing).to_contain_text("w1499 and so")
+    assert writing.inner_text().replace("*", "").split()[:1500] == [word.strip("* ") for word in words]
+    expect(writing.locator("strong").nth(200)).to_have_text("w1400")
+
+
 def test_the_view_stays_where_the_reader_put_it(open_page, api, model):
     import_lines(api, "long", 130)
     model.script = [reply := Hang("Well,", then="\n\nmore" * 40)]
@@ -308,6 +318,15 @@ def test_a_dropped_card_is_imported_and_a_dropped_picture_is_attached(page, api)
 
     log = json.dumps({"author": "Mirel", "text": "Tea?"})
     page.evaluate(DROP, ["old.jsonl", "", list(log.encode())])
+    expect(texts(page)).to_have_text(["Tea?"])
+
+
+def test_a_bad_file_is_named_and_the_next_is_still_imported(page):
+    files = {"bad.jsonl": b"\xff\x00\x01", "good.jsonl": b'{"author": "Mirel", "text": "Tea?"}'}
+    page.set_input_files(
+        "#import-file", [{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()]
+    )
+    expect(page.locator(".toast.error")).to_contain_text("bad.jsonl")
     expect(texts(page)).to_have_text(["Tea?"])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.server import Error, text_of
+from tests.support.server import Error, Hang, text_of
 from tests.web.browsing import PHONE, say, texts
 from tests.web.serving import lines_of, say_and_wait
 
@@ -153,7 +153,7 @@ def test_a_word_is_explained_saved_reviewed_exported_and_counted(lesson, api):
     press(lesson, "Save")
     lesson.click("#tray a")
     expect(lesson.locator(".face")).to_contain_text(SHOWN)
-    expect(lesson.locator(".answer")).to_have_count(0)
+    expect(lesson.locator("#study").get_by_text("train")).to_be_hidden()
     lesson.keyboard.press("Space")
     expect(lesson.locator(".answer")).to_contain_text("train")
     lesson.keyboard.press("4")
@@ -165,10 +165,28 @@ def test_a_word_is_explained_saved_reviewed_exported_and_counted(lesson, api):
     lesson.get_by_role("link", name="Progress").click()
     expect(lesson.locator(".plot").last.locator("tr").last).to_contain_text("1")
     lesson.go_back()
+    expect(lesson).to_have_title("Words · zadan")
     press(lesson, "Erase card: 電車")
     press(lesson, "Erase card")
     expect(lesson.locator(".card-list li")).to_have_count(0)
     assert api.get("/api/cards").json() == []
+    lesson.get_by_role("link", name="New room").click()
+    expect(lesson).to_have_title("zadan")
+
+
+def test_escape_closes_the_help_and_leaves_a_reply_running(lesson, model):
+    press(lesson, "Hint")
+    expect(lesson.locator(".suggestion")).to_have_count(2)
+    model.script = [reply := Hang("はい、", then="そうです。")]
+    press(lesson, "Let them talk")
+    expect(texts(lesson).nth(1)).to_contain_text("はい")
+    stops = []
+    lesson.on("request", lambda request: request.url.endswith("/stop") and stops.append(request))
+    lesson.press("#line", "Escape")
+    expect(lesson.locator("#tray")).to_be_hidden()
+    reply.release()
+    expect(texts(lesson).nth(1)).to_have_text("はい、そうです。")
+    assert not stops
 
 
 def test_an_ordinary_room_takes_up_a_scene_and_its_goals_are_checked(open_page, api, model):
@@ -224,6 +242,6 @@ def test_axe_finds_nothing_in_practice(open_page, api, options):
     check("#practice[open]", "#open-menu", "#open-practice")
     page.keyboard.press("Escape")
     page.evaluate("location.hash = '#/words'")
-    check(".answer", ".face")
+    check(".card-list", ".face", ".all-cards summary")
     page.evaluate("location.hash = '#/progress'")
     check("details[open] table", ".plot summary")

@@ -26,7 +26,7 @@ async function route() {
   $("#study").hidden = !isStudy;
   openRoom(name);
   if (isStudy) return (await load("study")).showStudy(screen);
-  if (name === null) return showGallery();
+  if (name === null) return showGallery(screen);
   // On a phone, focusing the field would cover the chat with the keyboard.
   $(matchMedia("(pointer: fine)").matches ? "#line" : "#room-name").focus();
   if (message) reveal(message);

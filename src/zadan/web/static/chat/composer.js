@@ -68,8 +68,8 @@ const stop = () => call("POST", "/stop");
 onEnter(field, send);
 field.addEventListener("input", () => keepDraft(room.name, { text: field.value, to }));
 field.addEventListener("keydown", (event) => {
-  const isSuggesting = !$("#completions").hidden;
-  if (event.key === "Escape" && room.busy && !isComposing(event) && !isSuggesting) stop();
+  const closesSomething = !$("#completions").hidden || !$("#tray").hidden;
+  if (event.key === "Escape" && room.busy && !isComposing(event) && !closesSomething) stop();
 }, { capture: true });
 listener.onchange = () => setDraft({ text: field.value, to: listener.value });
 $("#stop").onclick = () => {

@@ -35,11 +35,12 @@ function question({ call_id, author, name, arguments: given, why }) {
   const answer = (value, classes = "") =>
     button(classes, () => call("POST", "/consent", { call_id, answer: value }), t(`consent_${value}`));
   const isAboutTheCast = call_id.startsWith("cast.");
+  const details = why.replace(`${author} wants to use ${name}.`, "").trim(); // The title says that much.
   return h(
     "div.question",
     { "data-call": call_id },
     h("b", null, icon("tool"), t("consent_title", { name: author, tool: name })),
-    h("p", null, why),
+    details && h("p", null, details),
     listed(given),
     h("div.row", null, !isAboutTheCast && answer("once", ".primary"), answer("always"), answer("no")),
   );

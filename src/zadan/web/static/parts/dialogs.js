@@ -5,10 +5,10 @@ import { t } from "./strings.js";
 
 const TOAST_MILLISECONDS = 6000;
 
-export function toast(text, { isError = false } = {}) {
+export function toast(text, { isError = false, stays = false } = {}) {
   const note = h(isError ? "p.toast.error" : "p.toast", { onclick: () => note.remove() }, text);
   $("#toasts").append(note);
-  setTimeout(() => note.remove(), TOAST_MILLISECONDS + 40 * text.length);
+  if (!stays) setTimeout(() => note.remove(), TOAST_MILLISECONDS + 40 * text.length);
   return note;
 }
 

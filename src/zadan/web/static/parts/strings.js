@@ -19,8 +19,8 @@ export const whenOf = (at) => (dayOf(at) === dayOf(Date.now()) ? timeOf(at) : da
 export const count = (number) => number.toLocaleString(language);
 export const namesOf = (members) => members.map((each) => each.name).join(t("comma"));
 
-/** For a glimpse of a line, where there is no room for its emphasis. */
-export const plain = (text) => text.replace(/(\*{1,3})([^\s*][^*]{0,300})\1/g, "$2");
+/** For a glimpse of a line, without its bold and code. Single stars stay: they set *a gesture* apart. */
+export const plain = (text) => text.replace(/(\*{2,3}|`)([^\s*`][^*`]{0,300})\1/g, "$2");
 
 /** Japanese and Korean text gets its own fonts and line breaks, whatever the interface's language. */
 export function languageOf(text) {

@@ -11,12 +11,19 @@ const STEP = 100;
 
 export async function cardsPage(query, reload) {
   const [all, due] = await Promise.all([get("/api/cards", query), get("/api/cards", { ...query, due: true })]);
+  const keepsListOpen = $(".flash + .all-cards[open]") !== null;
   const exported = (format, label) =>
     h("a.chip", { href: `/api/cards/export?${new URLSearchParams({ ...query, format })}`, download: true }, icon("download"), label);
   return [
     due.length ? deck(due, reload) : nothingDue(all),
-    h("div.row.heading", null, h("h2", null, t("all_cards", { count: count(all.length) })), exported("anki", "Anki"), exported("csv", "CSV")),
-    all.length && h("ul.card-list", null, rows(all.toReversed(), reload)),
+    h(
+      "details.all-cards",
+      // The list would give away the answers to the cards that are due.
+      { open: !due.length || keepsListOpen },
+      h("summary", null, t("all_cards", { count: count(all.length) })),
+      all.length && h("ul.card-list", null, rows(all.toReversed(), reload)),
+      h("div.row", null, exported("anki", "Anki"), exported("csv", "CSV")),
+    ),
   ];
 }
 

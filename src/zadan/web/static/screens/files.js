@@ -11,8 +11,9 @@ import { showRooms } from "./sidebar.js";
 
 async function receive(files) {
   for (const file of files) {
-    if (room.view && (await isPlainPicture(file))) await attach([file]);
-    else await importFile(file);
+    const isPicture = room.view && (await isPlainPicture(file));
+    // One bad file must not keep the others out.
+    await (isPicture ? attach([file]) : importFile(file)).catch((error) => toast(error.message, { isError: true }));
   }
 }
 
@@ -27,7 +28,7 @@ async function importFile(file) {
   const where = mayJoin ? await ask(t("import_question", { name: file.name }), { join: t("add_here"), new: t("new_room") }) : "new";
   if (!where) return;
   const query = new URLSearchParams({ name: file.name, ...(where === "join" && { into: room.name }) });
-  const waiting = toast(t("importing", { name: file.name }));
+  const waiting = toast(t("importing", { name: file.name }), { stays: true });
   const { rooms, notes } = await request("POST", `/api/imports?${query}`, file).finally(() => waiting.remove());
   toast([t("imported", { name: file.name }), ...notes].join("\n"));
   if (rooms.length) goTo(rooms[0]);

@@ -13,7 +13,9 @@ const NEW_CAST = { scene: "", user: { name: "", about: "" }, policy: "natural", 
 let model = ""; // Empty leaves it to the server.
 let isCreating = false;
 
-export async function showGallery() {
+export async function showGallery(screen) {
+  document.title = "zadan";
+  if (screen === "new") $("#gallery-title").focus();
   const [casts] = await Promise.all([get("/api/casts"), showModel()]);
   // The person's own casts come first, and then one that speaks their language.
   const rank = (cast) => (cast.built_in ? Number(cast.language === language) : 2);
@@ -28,12 +30,13 @@ async function showModel() {
 }
 
 function card({ name, title, scene, characters, built_in }) {
-  const [heading, names] = [title || name, namesOf(characters)];
+  const heading = built_in ? t(`title_${name}`, {}, title || name) : title || name;
+  const names = namesOf(characters);
   const about = built_in ? t(`cast_${name}`) : scene.slice(0, 300);
   const parts = [
     huddle(characters),
     h("b", { lang: languageOf(heading) }, heading),
-    names !== heading && h("span.names", { lang: languageOf(names) }, names),
+    !characters.every((each) => heading.includes(each.name)) && h("span.names", { lang: languageOf(names) }, names),
     h("span", null, about),
   ];
   return tinted(button(".card", () => createRoom(name), parts), characters[0]);
