@@ -59,14 +59,16 @@ def history(count):
 
 
 def serve(pace):
-    """A model whose name is a number says that many words. Given a calendar, any model looks at it first."""
+    """A model whose name is a number says that many words. The secretary first reads the calendar."""
     from tests.support.server import Calls, ModelServer, Text
 
     def answer(body):
         server.requests.clear()
-        tools = [tool["function"]["name"] for tool in body.get("tools", ())]
-        if "get_schedule" in tools and all(message["role"] != "tool" for message in body["messages"][-2:]):
-            return Calls(("get_schedule", {"when": "tomorrow"}))
+        if body["model"] == "secretary":
+            results = [each["content"] for each in body["messages"][-2:] if each["role"] == "tool"]
+            if not results:
+                return Calls(("get_schedule", {"when": "next week"}))
+            assert "Meeting" in results[0], results
         count = int(body["model"]) if body["model"].isdecimal() else CHUNKS
         words = [*sentence(dice, count).split()[:-1], f"{LAST_WORD}."]
         return Text(*(f"{word} " for word in words), pace=pace)

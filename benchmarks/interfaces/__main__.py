@@ -26,6 +26,12 @@ def measure(face, environment, size):
         return {(label, varied): milliseconds(run) for label, varied, run in rows}
 
 
+def sizes(varied):
+    return (
+        f"{getattr(SMALL, varied):,} → {getattr(LARGE, varied):,} {varied}" if varied else "the whole store"
+    )
+
+
 def main():
     faces = {face.__name__: face for face in FACES}
     parser = argparse.ArgumentParser(description=interfaces.__doc__.splitlines()[0])
@@ -37,9 +43,8 @@ def main():
             small, large = measure(faces[name], small_home, SMALL), measure(faces[name], large_home, LARGE)
             for row in small:
                 label, varied = row
-                sizes = f"{getattr(SMALL, varied):,} → {getattr(LARGE, varied):,} {varied}"
                 figures = f"{small[row]:10.1f}{large[row]:11.1f}{large[row] / small[row]:8.1f}"
-                print(f"  {label:31}{sizes:25}{figures}", flush=True)
+                print(f"  {label:31}{sizes(varied):25}{figures}", flush=True)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ REPLIES = [
     ("reply in a group", "characters", "group", LINE),
     ("long reply", "words", "lecture", LINE),
     ("reply with a lorebook", "entries", "lore", LINE),
-    ("reply with a calendar", "events", "diary", "John, what is on tomorrow?"),
+    ("reply with a calendar", "events", "diary", "John, what is on next week?"),
 ]
 
 
@@ -76,7 +76,7 @@ async def furnish(folder, size):
         # With no summaries, which the mock would make as long as the replies.
         "lecture": {"model": f"openai:{size.words}", "memory": "buffer"},
         "lore": {"cast": [Character("John", lore=make_book(size.entries)), cast[1]]},
-        "diary": {"calendars": [str(folder / "diary.ics")]},
+        "diary": {"model": "openai:secretary", "calendars": [str(folder / "diary.ics")]},
     }
     rooms |= {f"spare {number}": {} for number in range(size.rooms - len(rooms))}
     async with open_database() as database:

@@ -1,4 +1,7 @@
-"""The interfaces that programs use. Each yields rows: a label, the size that it varies, and what to time."""
+"""The interfaces that programs use.
+
+Each yields rows: a label, the size that matters to it (None for the whole store), and what to time.
+"""
 
 import asyncio
 import subprocess
@@ -45,13 +48,14 @@ def library(environment, size):
                 yield label, varied, finding(LAST_WORD, say, room, line)
         yield "open a room", "messages", finding(LAST_WORD, reopen)
         yield "list rooms", "rooms", finding("english", ask, zadan.list_rooms)
-        yield "search", "messages", finding(FACT, ask, zadan.search, "Pancake")
-        yield "search, common words", "messages", finding("english", ask, zadan.search, "fine day")
-        yield "search, Japanese", "messages", finding(JAPANESE_FACT, ask, zadan.search, "きなこ")
+        yield "search", None, finding(FACT, ask, zadan.search, "Pancake")
+        yield "search, common words", None, finding("english", ask, zadan.search, "fine day")
+        yield "search, Japanese", None, finding(JAPANESE_FACT, ask, zadan.search, "きなこ")
+        yield "search, part of a word", None, finding(FACT, ask, zadan.search, "Panca")
         with zadan.Room("english") as room:
             yield "prompt", "messages", finding(FACT, room.prompt, "John", QUESTION)
             yield "append and undo", "messages", lambda: (room.append("User", LINE), room.undo())
-            yield "append and forget", "messages", lambda: room.forget(room.append("User", LINE).id)
+            yield "append and forget", None, lambda: room.forget(room.append("User", LINE).id)
             yield "whole history", "messages", finding(FACT, lambda: [each.text for each in room.messages()])
             yield "export", "messages", finding(FACT, room.run, zadan.export, "zadan")
 
@@ -69,7 +73,7 @@ def command(environment, size):
     for label, varied, room, line in REPLIES:
         yield label, varied, finding(LAST_WORD, run, "say", room, line)
     yield "list rooms", "rooms", finding("english", run, "rooms")
-    yield "search", "messages", finding(FACT, run, "search", "Pancake")
+    yield "search", None, finding(FACT, run, "search", "Pancake")
     yield "prompt", "messages", finding(FACT, run, "prompt", "english", "John", QUESTION)
     yield "log", "messages", finding(FACT, run, "log", "english")
     yield "export", "messages", finding(FACT, run, "export", "english", "-")
@@ -98,7 +102,7 @@ def http(environment, size):
         yield "last 50 messages", "messages", finding(LAST_WORD, ask, f"{room}/messages?display=true")
         yield "first 50 messages", "messages", finding(FACT, ask, f"{room}/messages?before=50")
         yield "list rooms", "rooms", finding("diary", ask, "/api/rooms?limit=1000")
-        yield "search", "messages", finding(FACT, ask, "/api/search?q=Pancake")
+        yield "search", None, finding(FACT, ask, "/api/search?q=Pancake")
         yield "prompt", "messages", finding("Emily", ask, f"{room}/characters/John/mind")
         yield "export", "messages", finding(FACT, ask, f"{room}/export?format=zadan")
 

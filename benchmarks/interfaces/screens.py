@@ -100,4 +100,4 @@ def page(environment, size):
             yield label, varied, partial(reply, line)
         yield "open a room", "messages", partial(enter, "english")
         yield "open, with the list of rooms", "rooms", partial(enter, "group")
-        yield "open, search, go to the result", "messages", find
+        yield "open, search, go to the result", None, find
