@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -25,6 +26,12 @@ def pytest_runtest_makereport():
     if os.environ.get("CI") and report.skipped and SOMETHING_IS_MISSING.search(str(report.longrepr)):
         report.outcome, report.longrepr = "failed", report.longrepr[-1]
     return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = Counter(report.longrepr[-1] for report in terminalreporter.stats.get("skipped", ()))
+    for reason, count in reasons.most_common():
+        terminalreporter.line(f"{reason} ({count})")
 
 
 @cache
