@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.scripted import ScriptedModel
 from tests.support.server import Calls, Error, ModelServer, Raw, chunk, ending
-from zadan import Character
+from zadan import Character, Room
 from zadan.decisions.tokens import count_tokens
 from zadan.engine.tooling.calls import MAX_PARALLEL, MAX_STEPS
 from zadan.tools import tool
@@ -282,3 +282,20 @@ async def test_no_choice_or_a_broken_idle_or_repeated_one_leads_to_words(room_wi
     [reply] = await room_with([], ping, model=model).say("Hi.")
 
     assert (reply.text, len(reply.tools), len(model.requests)) == ("Hello.", runs, runs + 2)
+
+
+@pytest.mark.parametrize("change", [("append", "Mirel", "A note."), ("say", "Hello?"), ("undo",)], ids=str)
+def test_a_tool_that_changes_its_own_room_is_told_at_once_and_may_still_read_it(server, results, change):
+    def meddle():
+        return getattr(room, change[0])(*change[1:])
+
+    def look():
+        return room.messages()[0].text
+
+    server.script = [Calls(("meddle", {}), ("look", {})), "Sorry."]
+    with Room("own", [Character("Mirel", tools=[meddle, look])], model="openai:test", db=":memory:") as room:
+        assert room.say("Go on.")[0].text == "Sorry."
+        refusal, seen = results()
+        assert "in its own room" in refusal
+        assert seen == "Go on."
+        assert room.append("Mirel", "Afterwards.").text == "Afterwards."

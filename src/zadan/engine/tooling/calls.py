@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from zadan.decisions.prompting.quoting import defuse
 from zadan.decisions.tokens import clip, count_tokens
 from zadan.engine import acting
+from zadan.engine.reentry import called_by
 from zadan.engine.tooling.consent import Consent
 from zadan.engine.tooling.leaks import new_addresses
 from zadan.tools.running import within
@@ -110,10 +111,10 @@ class Calls:
                 )
             job = tool.bind(use.arguments)
             await self._seek_consent(use, tool, job, seen)
-            use = replace(
-                use, outside=tool.traits.outside
-            )  # From here on, even an error may quote a stranger.
-            output = await within(tool.traits.seconds, job.run)
+            # From here on, even an error may quote a stranger.
+            use = replace(use, outside=tool.traits.outside)
+            with called_by(self._state):
+                output = await within(tool.traits.seconds, job.run)
         except ToolError as error:
             return replace(use, result=str(error) or "The tool failed.")
         return replace(use, result=output.text or "(nothing)", failed=False, sources=output.sources)

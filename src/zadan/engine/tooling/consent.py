@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, get_args
 from msgspec.structs import replace
 
 from zadan.engine import acting
+from zadan.engine.reentry import called_by
 from zadan.tools.running import call, describe
 from zadan.values.cast import OWNER, Character
 from zadan.values.errors import InvalidInput, NotFound, ToolError
@@ -93,7 +94,8 @@ class Consent:
     async def _ask_callback(self, question: ConsentRequested) -> Answer:
         assert self._state.consent
         try:
-            answer = await call(self._state.consent, question)
+            with called_by(self._state):
+                answer = await call(self._state.consent, question)
         except Exception as error:
             self._state.publish(
                 Notice(f"The consent callback failed, which is a no. {describe(error)}", "error")
