@@ -227,3 +227,11 @@ def test_a_sensible_file_is_chosen(sizes, wanted, chosen):
 def test_a_quantisation_that_is_not_there_lists_those_that_are():
     with pytest.raises(ModelError, match=r"no Q2_K\. Choose from .*m-Q8_0\.gguf"):
         choose_files("some/m", BIG, "Q2_K")
+
+
+async def test_a_wait_of_years_on_the_hub_is_no_error(hub, folder, monkeypatch):
+    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1500000000")
+    monkeypatch.setenv("HF_HUB_DOWNLOAD_TIMEOUT", "1500000000")
+    hub.repositories["some/mini"] = contents(folder)
+
+    assert "Downloading some/mini" in str(await prepare("some/mini"))

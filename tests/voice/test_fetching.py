@@ -7,13 +7,14 @@ import pytest
 from tests.local.conftest import hub  # noqa: F401
 from tests.voice.sounds import tone
 from zadan import InvalidInput, ModelError, speech
-from zadan.speech.child import Child
+from zadan.speech.child import Speech
 from zadan.values.settings import Settings
 
 
 @pytest.fixture
-def ready_files(extra):
+def ready_files(extra, monkeypatch):
     """Whisper tiny, as a repository that was converted beforehand holds it."""
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")  # As in the child, where this import belongs.
     from zadan.speech import whisper
 
     return {
@@ -25,7 +26,7 @@ def ready_files(extra):
 def shelf(ready_files, request, tmp_path, monkeypatch):
     server = request.getfixturevalue("hub")  # Only now, since `ready_files` may need the real one.
     monkeypatch.setenv("ZADAN_MODELS", str(tmp_path / "models"))
-    monkeypatch.setattr(speech, "_EARS", Child())
+    monkeypatch.setattr(speech, "_EARS", Speech())
     return server
 
 

@@ -66,10 +66,12 @@ def test_synthesised_speech_goes_through_the_server_into_a_room(service):
 
 @pytest.mark.skipif(not shutil.which("espeak-ng"), reason="espeak-ng is not installed")
 async def test_whisper_writes_in_the_rooms_language():
-    command = ["espeak-ng", "-v", "ko", "-s", "130", "--stdout", "안녕하세요. 감사합니다."]
+    # In Spanish, since the smallest Whisper makes nothing of eSpeak's Korean.
+    command = ["espeak-ng", "-v", "es", "-s", "150", "--stdout", "Muchas gracias por la comida."]
     recording = subprocess.run(command, capture_output=True, check=True).stdout
-    async with room_with(language="ko") as room:
-        assert re.search("[가-힣]{2}", await transcribe(room, recording))
+    async with room_with(language="es") as spanish, room_with(language="en") as english:
+        assert "gracias" in await transcribe(spanish, recording)
+        assert "gracias" not in await transcribe(english, recording)
 
 
 @pytest.mark.parametrize(

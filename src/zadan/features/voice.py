@@ -11,7 +11,7 @@ from zadan.engine import acting
 from zadan.engine.room import AsyncRoom
 from zadan.engine.state import RoomState
 from zadan.features.presence import setup_of
-from zadan.formats.files import read_bytes
+from zadan.files import read_bytes
 from zadan.speech.audio import joined
 from zadan.speech.voices import piper_language
 from zadan.values.accounts import VOICE
@@ -27,7 +27,9 @@ async def transcribe(room: AsyncRoom, audio: bytes | str | os.PathLike[str]) -> 
     require_grant()
     if not isinstance(audio, bytes):
         audio = await asyncio.to_thread(read_bytes, Path(audio), MAX_AUDIO_BYTES)
-    return await speech.transcribe(audio, language, state.settings, state.publish)
+    text = await speech.transcribe(audio, language, state.settings, state.publish)
+    await acting.spend_on(text)
+    return text
 
 
 async def speak(room: AsyncRoom, message: Message) -> bytes:
@@ -57,6 +59,7 @@ def utterance(state: RoomState, author_id: str, sentence: str) -> Utterance:
 def require_grant() -> None:
     if not acting.is_granted(VOICE):
         raise Forbidden("This server's speech models are its owner's. Ask them to grant you voice.")
+    acting.require_tokens()
 
 
 def room_language(setup: Setup) -> str | None:

@@ -9,13 +9,14 @@ from importlib.util import find_spec
 from zadan.models.local.progress import Report
 from zadan.models.servers import Server, find_server, split_spec
 from zadan.speech import audio, voices
-from zadan.speech.child import Check, Child, Speak, Transcribe
+from zadan.speech.child import Speech
+from zadan.speech.jobs import Check, Speak, Transcribe
 from zadan.values.errors import InvalidInput, ModelError
 from zadan.values.settings import Settings
 
-INSTALL = "pip install 'zadan[speech]'"
+INSTALL = "pip install 'zadan[speech]' (on Python 3.14)"
 
-_EARS, _MOUTH = Child(), Child()  # Apart, so that a long download for one does not stop the other.
+_EARS, _MOUTH = Speech(), Speech()  # Apart, so that a long download for one does not stop the other.
 
 
 def has_extra() -> bool:

@@ -1,5 +1,6 @@
 """Whisper, through faster-whisper."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -22,7 +23,10 @@ _READY_FILES = ("model.bin", "config.json", "tokenizer.json", "preprocessor_conf
 _CODES = {"fil": "tl", "nb": "no"}
 
 
-def transcribe(samples: Samples, name: str, language: str | None, threads: int, report: Report) -> str:
+def transcribe(
+    samples: Samples, name: str, language: str | None, threads: int, report: Report
+) -> Iterator[str]:
+    """Give the text in pieces, each worked out when it is asked for."""
     model = _load(find(name, report), threads)
     language = _CODES.get(language or "", language)
     segments, _ = model.transcribe(
@@ -32,7 +36,7 @@ def transcribe(samples: Samples, name: str, language: str | None, threads: int, 
         condition_on_previous_text=False,
         temperature=0,
     )
-    return "".join(segment.text for segment in segments)
+    return (segment.text for segment in segments)
 
 
 @lru_cache(1)

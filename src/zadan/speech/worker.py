@@ -1,18 +1,20 @@
-"""The child process. It ends when its parent does, and imports only what its jobs need."""
+"""The speech models' child process. It ends when its parent does, and imports only what its jobs need."""
 
 import os
-import signal
-import sys
+import threading
+from collections.abc import Callable
+from functools import partial
 
-import msgspec
 import psutil
 
+from zadan.models.local.jobs import Jobs
 from zadan.models.local.progress import Report
-from zadan.speech.child import Check, Done, Failed, Job, Reply, Speak
+from zadan.models.local.wire import Cancel, Failed, Made, Parent
+from zadan.speech.jobs import Check, Job, Speak
 from zadan.values.errors import InvalidInput, ZadanError
 
 
-def work(job: Job, report: Report) -> bytes:
+def work(job: Job, report: Report, is_wanted: Callable[[], bool]) -> bytes:
     cores = psutil.cpu_count(logical=False) or 1
     if isinstance(job, Speak):
         from zadan.speech import piper
@@ -25,25 +27,33 @@ def work(job: Job, report: Report) -> bytes:
         return b""
     from zadan.speech import whisper
 
-    return whisper.transcribe(samples, job.model, job.language, job.threads or cores, report).encode()
+    heard = []
+    for segment in whisper.transcribe(samples, job.model, job.language, job.threads or cores, report):
+        if not is_wanted():
+            break
+        heard.append(segment)
+    return "".join(heard).encode()
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # What Ctrl-C stops is for the parent to decide.
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # What a library prints must not pass for a reply.
+    parent, jobs = Parent(), Jobs[Job]()
 
-    def send(reply: Reply) -> None:
-        replies.write(msgspec.json.encode(reply) + b"\n")
-        replies.flush()
+    def listen() -> None:
+        for number, job in parent.jobs(Job | Cancel):
+            jobs.put(number, job)
+        os._exit(0)  # Even in the middle of a job: nobody is left to hear it.
 
-    for line in sys.stdin.buffer:
+    threading.Thread(target=listen, daemon=True).start()
+    while due := jobs.next():
+        number, job = due
+        send = partial(parent.send, number)
         try:
-            send(Done(work(msgspec.json.decode(line, type=Job), send)))
+            send(Made(work(job, send, partial(jobs.is_due, number))))
         except ZadanError as error:
-            send(Failed(str(error), isinstance(error, InvalidInput)))
+            send(Failed(str(error), is_bad_input=isinstance(error, InvalidInput)))
         except Exception as error:  # The runtimes have no class of error in common.
             send(Failed(f"The speech model failed: {error}. Check [speech] in your settings, and the disk."))
+        jobs.end(number, job)
 
 
 if __name__ == "__main__":

@@ -15,14 +15,19 @@ from typing import IO
 
 import msgspec
 
-from zadan.models.local.wire import EVERYONE, Cancel, Failed, Job, Reply, encode
-from zadan.values.errors import ContextOverflow, ModelError
+from zadan.models.local.wire import EVERYONE, Cancel, Failed, Reply, Tagged, encode
+from zadan.values.errors import ContextOverflow, InvalidInput, ModelError, ZadanError
 from zadan.values.events import Notice
 
 _EXIT_WAIT_SECONDS = 2
-# llama.cpp's threads spin while they wait for each other. At OpenMP's default of 300,000 turns, one other
-# busy program slows the model down tenfold or more.
-_SPINNING = {"GOMP_SPINCOUNT": "3000"}
+_ENVIRONMENT = {
+    # llama.cpp's threads spin while they wait for each other. At OpenMP's default of 300,000 turns, one
+    # other busy program slows the model down tenfold or more.
+    "GOMP_SPINCOUNT": "3000",
+    # Unasked, ONNX Runtime reports its use to Microsoft, and the hub's client describes this computer.
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
 
 
 class Child:
@@ -43,7 +48,7 @@ class Child:
     def alive(self) -> bool:
         return self._death is None and self._process.poll() is None
 
-    async def ask(self, job: Job) -> AsyncGenerator[Reply]:
+    async def ask(self, job: Tagged) -> AsyncGenerator[Reply]:
         """Yield the job's replies. Closing the generator cancels the job."""
         loop, replies, number = asyncio.get_running_loop(), asyncio.Queue[Reply](), next(self._numbers)
         self._listeners[number] = lambda reply: loop.call_soon_threadsafe(replies.put_nowait, reply)
@@ -54,13 +59,13 @@ class Child:
                 yield reply
                 reply = await replies.get()
             if isinstance(reply, Failed):
-                raise ContextOverflow(reply.text, reply.window) if reply.window else ModelError(reply.text)
+                raise _error(reply)
             yield reply
         finally:
             del self._listeners[number]
             self.tell(Cancel(), number)
 
-    def tell(self, job: Job, number: int | None = None) -> None:
+    def tell(self, job: Tagged, number: int | None = None) -> None:
         self._outbox.put(encode(number or next(self._numbers), job))
 
     def close(self) -> None:
@@ -115,20 +120,26 @@ class Child:
         return Failed(f"The model stopped ({cause}). Try again, or use a smaller one if memory is short.")
 
 
+def _error(failed: Failed) -> ZadanError:
+    if failed.window:
+        return ContextOverflow(failed.text, failed.window)
+    return InvalidInput(failed.text) if failed.is_bad_input else ModelError(failed.text)
+
+
 def _start(module: str, arguments: tuple[str, ...]) -> subprocess.Popen[bytes]:
     # -P keeps the working folder off the child's path. In a group of its own, it never sees Ctrl-C.
     try:
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.{module}", *arguments],
+            [sys.executable, "-P", "-m", module, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={**_SPINNING, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env={**_ENVIRONMENT, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     except OSError as error:
-        raise ModelError(f"Can't start the embedded model: {error.strerror}. Try again.") from error
+        raise ModelError(f"Can't start the model's process: {error.strerror}. Try again.") from error
 
 
 def _spawn(work: Callable[[IO[bytes]], None], pipe: IO[bytes] | None) -> threading.Thread:

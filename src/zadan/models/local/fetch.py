@@ -116,6 +116,8 @@ def main(name: str) -> None:
         parent.send(
             number, Failed(f"Can't store the model: {error}. Check the disk's free space and permissions.")
         )
+    except Exception as error:  # Left to Python, it would abort the process and take the cause with it.
+        parent.send(number, Failed(f"Can't fetch local:{name} ({error!r}). Try again, or choose another."))
 
 
 if __name__ == "__main__":

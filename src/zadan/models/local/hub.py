@@ -15,6 +15,11 @@ from zadan.models.local.progress import Progress, Report, check_space, size_text
 from zadan.values.errors import ModelError
 from zadan.values.events import Notice
 
+# People set a huge wait to mean "for ever", and the hub's client overflows on one of over 24 days.
+_DAY = 86_400
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _DAY)
+constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, _DAY)
+
 
 class Refused(ModelError):
     """The hub answered, and does not have the model or will not give it to this user."""

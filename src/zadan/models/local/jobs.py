@@ -3,13 +3,13 @@
 import threading
 import time
 
-from zadan.models.local.wire import Cancel, Forget, Generate, Job
+from zadan.models.local.wire import Cancel, Forget, Generate
 
 # The replies of one round follow each other closely, and background work should not slip in between.
 _QUIET_SECONDS = 0.5
 
 
-class Jobs:
+class Jobs[Job]:
     """The jobs that are waiting or running, by number."""
 
     def __init__(self) -> None:
@@ -18,7 +18,7 @@ class Jobs:
         self._quiet_at = 0.0
         self._closed = False
 
-    def put(self, number: int, job: Job) -> None:
+    def put(self, number: int, job: Job | Cancel) -> None:
         with self._changed:
             if isinstance(job, Cancel):
                 self._jobs.pop(number, None)
@@ -55,5 +55,5 @@ class Jobs:
         return min(self._jobs, key=lambda number: _is_background(self._jobs[number]), default=None)
 
 
-def _is_background(job: Job) -> bool:
+def _is_background(job: object) -> bool:
     return isinstance(job, Generate) and job.background

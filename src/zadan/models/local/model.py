@@ -66,7 +66,7 @@ def erase_saved_prompts(cache_key: str) -> None:
 
 
 async def _fetch(name: str, report: Callable[[Notice], None]) -> Path:
-    fetcher = Child("fetch", name)
+    fetcher = Child("zadan.models.local.fetch", name)
     try:
         async for reply in fetcher.ask(Prepare()):
             if isinstance(reply, Notice):
@@ -92,7 +92,7 @@ def _start_worker(path: Path, threads: int) -> Child:
         raise ModelError(f"Can't make a temporary folder: {error}. Check the disk's free space.") from error
     # The worker removes the folder itself, unless it crashes.
     tidy = partial(shutil.rmtree, scratch, ignore_errors=True)
-    return Child("worker", str(path), str(WINDOW), str(threads), scratch, after_exit=tidy)
+    return Child("zadan.models.local.worker", str(path), str(WINDOW), str(threads), scratch, after_exit=tidy)
 
 
 def _threads_setting() -> int:

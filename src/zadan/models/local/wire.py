@@ -15,15 +15,15 @@ from zadan.values.model import Finish
 EVERYONE = 0  # In place of a job's number: the child can't go on.
 
 
-class _Tagged(msgspec.Struct, frozen=True, tag=True):
-    pass
+class Tagged(msgspec.Struct, frozen=True, tag=True):
+    """A job or a reply, which names its own kind."""
 
 
-class Prepare(_Tagged, frozen=True):
+class Prepare(Tagged, frozen=True):
     """Fetch or load the model."""
 
 
-class Generate(_Tagged, frozen=True):
+class Generate(Tagged, frozen=True):
     messages: list[dict[str, str]]
     prefill: str
     options: dict[str, Any]  # In llama.cpp's own terms.
@@ -31,36 +31,43 @@ class Generate(_Tagged, frozen=True):
     folder: str | None  # Where its room's prompt is saved.
 
 
-class Cancel(_Tagged, frozen=True):
+class Cancel(Tagged, frozen=True):
     """Stop the job that has the same number."""
 
 
-class Forget(_Tagged, frozen=True):
+class Forget(Tagged, frozen=True):
     folder: str
 
 
-class Fetched(_Tagged, frozen=True):
+class Fetched(Tagged, frozen=True):
     path: str
 
 
-class Loaded(_Tagged, frozen=True):
+class Loaded(Tagged, frozen=True):
     window: int
 
 
-class Finished(_Tagged, frozen=True):
+class Finished(Tagged, frozen=True):
     finish: Finish
 
 
-class Failed(_Tagged, frozen=True):
+class Made(Tagged, frozen=True):
+    """A speech model's text or sound."""
+
+    data: bytes
+
+
+class Failed(Tagged, frozen=True):
     text: str
     window: int | None = None  # Set if the prompt was too long.
+    is_bad_input: bool = False
 
 
-Job = Prepare | Generate | Cancel | Forget
-Reply = str | Notice | Fetched | Loaded | Finished | Failed
+type Job = Prepare | Generate | Forget
+type Reply = str | Notice | Fetched | Loaded | Finished | Made | Failed
 
 
-def encode(number: int, message: Job | Reply) -> bytes:
+def encode(number: int, message: Tagged | Reply) -> bytes:
     return msgspec.json.encode((number, message)) + b"\n"
 
 
@@ -72,10 +79,10 @@ class Parent:
         self._lock = threading.Lock()
         os.dup2(2, 1)  # What a library prints must not pass for a reply.
 
-    def jobs(self) -> Iterator[tuple[int, Job]]:
+    def jobs(self, kinds: Any = Job | Cancel) -> Iterator[tuple[int, Any]]:
         for line in sys.stdin.buffer:
             if line.endswith(b"\n"):
-                yield msgspec.json.decode(line, type=tuple[int, Job])
+                yield msgspec.json.decode(line, type=tuple[int, kinds])
 
     def send(self, number: int, reply: Reply) -> None:
         with self._lock, suppress(OSError):

@@ -32,7 +32,7 @@ _Written = tuple[str, Finish | None]  # There is no finish if the job was stoppe
 
 
 class Worker:
-    def __init__(self, parent: Parent, jobs: Jobs, llama: Llama, saved: SavedPrompts) -> None:
+    def __init__(self, parent: Parent, jobs: Jobs[Job], llama: Llama, saved: SavedPrompts) -> None:
         self._parent, self._jobs, self._llama, self._saved = parent, jobs, llama, saved
         self._bookmark = Bookmark(llama)
 
@@ -117,7 +117,7 @@ def _finish(chunk: dict[str, Any]) -> Finish | None:
 
 
 def main(path: Path, window: int, threads: int, scratch: Path) -> NoReturn:
-    parent, jobs, loaded = Parent(), Jobs(), threading.Event()
+    parent, jobs, loaded = Parent(), Jobs[Job](), threading.Event()
 
     def leave(status: int) -> NoReturn:
         shutil.rmtree(scratch, ignore_errors=True)
