@@ -14,9 +14,14 @@ from openai.types.responses.response_create_params import ResponseCreateParamsSt
 
 from tests.support.asking import TURNS, WEATHER, ask, step_after
 from tests.support.server import Calls, Error, Raw, event
+from zadan.models.apis import Call
+from zadan.models.habits import guess
+from zadan.models.servers import find_server
 from zadan.values.errors import ModelError
 from zadan.values.messages import Picture, Usage
-from zadan.values.prompt import Turn
+from zadan.values.model import Request
+from zadan.values.prompt import Prompt, Turn
+from zadan.values.settings import Settings
 
 EVERYTHING = {
     "turns": (*TURNS[:-1], Turn("user", "Mako: Look!", (Picture("cat.png", "image/png", b"cat"),))),
@@ -246,3 +251,12 @@ async def test_responses_report_a_limit_a_failure_and_a_cut(served):
         await ask(model)
     with pytest.raises(ModelError, match="cut off"):
         await ask(model)
+
+
+@pytest.mark.parametrize(("provider", "store"), [("openai", {"store": False}), ("mistral", {})])
+def test_openai_is_told_to_keep_no_copy_of_the_chat(provider, store, monkeypatch):
+    monkeypatch.delenv(f"{provider.upper()}_BASE_URL", raising=False)
+    habits = guess(find_server(provider, Settings()), "any")
+    body = Call("any", Request(prompt=Prompt(system="", turns=TURNS)), habits, "").body
+
+    assert {key: body[key] for key in body.keys() & {"store"}} == store

@@ -127,6 +127,12 @@ async def test_each_failure_gets_its_own_message_and_only_passing_ones_are_retri
             2048,
         ),
         (Error(400, {"error": "The model is loaded with context length of only 4096 tokens"}), 4096),
+        (Error(400, {"error": "Cannot truncate prompt with n_keep (15028) >= n_ctx (7424)"}), 7424),
+        (
+            Error(200, {"error": "It is greater than the context length (n_keep: 10247 >= n_ctx: 4096)."}),
+            4096,
+        ),
+        (Error(200, {"error": {"message": "Context size has been exceeded."}}), None),
         (Error(500, {"error": "prompt too long; exceeded max context length"}), None),
         (
             Error(429, "Request too large for gpt on tokens per min (TPM): Limit 30000, Requested 41000."),

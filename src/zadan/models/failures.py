@@ -30,10 +30,12 @@ _OVERFLOWS = (
     r"too large for model with (\d+) maximum",
     r"exceeds the available context size \((\d+)",
     r"context length of only (\d+)",
+    r"n_keep\W+\d+\W* >= n_ctx\W+(\d+)",
+    r"input length \d+ exceeds context length (\d+)",
     r"request too large .{0,200}?limit (\d+)",  # Over a whole minute's allowance, so waiting is no use.
     r"context_length_exceeded|exceed_context_size_error|request_too_large|prompt (?:is )?too long"
     r"|exceeds the (?:context window|available context size)|reduce the length of the messages"
-    r"|(?:greater|longer) than the context length",
+    r"|(?:greater|longer) than the context length|context size has been exceeded",
 )
 
 

@@ -45,6 +45,7 @@ class Habits(Struct, frozen=True, kw_only=True):
     limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     effort: str | None = None  # As little reasoning as it allows: a chat wants its reply soon.
     markers: Literal["openai", "anthropic"] | None = None  # Whose cache markers it takes.
+    may_store: bool = False  # The server may keep a copy of the chat, unless it is told not to.
     reasoning_tokens: int = 0  # Added to the reply limit, once reasoning has been seen to use it up.
     refused: frozenset[str] = frozenset()  # Keys of `_OPTIONAL`.
 
@@ -65,7 +66,7 @@ def known_window(server: Server, name: str) -> int | None:
 
 
 def guess(server: Server, name: str) -> Habits:
-    habits = Habits(api=server.api)
+    habits = Habits(api=server.api, may_store=server.is_openai)
     if server.api == "anthropic":
         thinks = re.match(r"claude-[a-z]+-[5-9]", name)
         return replace(habits, markers="anthropic", effort="low" if thinks else None).without(*SAMPLING)

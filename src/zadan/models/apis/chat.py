@@ -28,6 +28,7 @@ def write(request: Request, habits: Habits) -> Json:
         tool_choice="none" if tools and request.words_only else None,
         response_format=schema if request.schema else None,
         reasoning_effort=effort(habits),
+        store=False if habits.may_store else None,
         prompt_cache_options=cache_options(habits),
         **{habits.limit_field: request.sampling.max_tokens},
     )
