@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zadan.tools.functions import function_tool, tool_name
+from zadan.tools.functions import function_tool, run_file, tool_name
 from zadan.tools.running import within
 from zadan.values.errors import InvalidInput, ToolError
 
@@ -190,3 +190,67 @@ def test_a_hung_function_does_not_delay_exit():
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
 
     assert "No result came within 0.01 seconds" in done.stderr
+
+
+MODERN = """
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Literal
+
+if TYPE_CHECKING:
+    import decimal
+    from datetime import date, datetime as Moment
+
+    from never_installed import Report
+
+type Size = Annotated[Literal["S", "L"], "How big."]
+type Several[T] = list[T]
+type When = Moment | None
+
+
+def order(size: Size, at: When, stays: Several[Stay], tip: decimal.Decimal, *rest: Report) -> Report:
+    return [size, str(at.tzinfo), stays[0].day.year, type(tip).__name__]
+
+
+@dataclass
+class Stay:
+    day: date
+
+
+def report(about: Report): ...
+"""
+
+
+@pytest.mark.parametrize("future", ["", "from __future__ import annotations"])
+async def test_aliases_later_classes_and_imports_for_type_checkers_all_work(tmp_path, future):
+    (tmp_path / "modern.py").write_text(future + MODERN)
+    defined = run_file(tmp_path / "modern.py")
+    order = defined["order"]
+
+    arguments = {"size": "L", "at": "2027-01-06T09:00", "stays": [{"day": "2027-01-07"}], "tip": "0.1"}
+    assert json.loads(await run(order, **arguments)) == ["L", "Asia/Tokyo", 2027, "Decimal"]
+    assert function_tool(order, TOKYO).spec.parameters["properties"]["size"]["description"] == "How big."
+    with pytest.raises(ToolError, match="size"):
+        await run(order, **arguments | {"size": "XL"})
+    with pytest.raises(InvalidInput, match="report can't be a tool.*never_installed"):
+        function_tool(defined["report"], TOKYO)
+
+
+async def test_a_type_may_be_local_and_defined_later():
+    def area(box: Box, scale: Scale = 1):
+        return box.side**2 * scale
+
+    @dataclass
+    class Box:
+        side: int
+
+    type Scale = int
+
+    assert await run(area, box={"side": 3}, scale="2") == "18"
+
+
+async def test_an_async_generator_gives_what_it_yields():
+    async def count(up_to: int):
+        for number in range(up_to):
+            yield number
+
+    assert await run(count, up_to=3) == "[0,1,2]"

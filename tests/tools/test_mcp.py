@@ -81,3 +81,18 @@ async def test_a_missing_program_is_named(tmp_path):
 def test_a_server_needs_a_command_or_an_address():
     with pytest.raises(InvalidInput, match="`command` or a `url`"):
         McpConnection("notes", McpServer())
+
+
+async def test_only_braces_name_a_variable_and_a_missing_one_is_named(monkeypatch):
+    monkeypatch.setenv("SCRIPT", SCRIPT)
+    monkeypatch.delenv("WHO", raising=False)
+
+    def notes(owner):
+        server = McpServer(command=sys.executable, args=("${SCRIPT}",), env={"OWNER": owner})
+        return McpConnection("notes", server)
+
+    working = notes("a$SCRIPT ${WHO:-nobody}")
+    assert await use(working, "notes_read") == "a$SCRIPT nobody: []"
+    await working.close()
+    with pytest.raises(ToolError, match="WHO is not set"):
+        await notes("${WHO}").tools()

@@ -128,9 +128,12 @@ async def _calendar(source: str) -> tuple[Verdict, str]:
 
 
 async def _tool(source: str) -> tuple[Verdict, str]:
-    file = source.rpartition(":")[0]
-    if not Path(file).is_file():
-        raise InvalidInput(f"{source} names no file. Write file.py:function under [tools] in your settings.")
+    code, _, function = source.rpartition(":")
+    file = code if code.endswith(".py") and function else source  # Or else it is a prompt skill.
+    if source.endswith(".py") or not Path(file).exists():
+        raise InvalidInput(
+            f"{source} names no file. Write file.py:function, or a skill's path, under [tools] in your settings."
+        )
     return "ok", f"{file} exists"
 
 

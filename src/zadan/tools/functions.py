@@ -5,7 +5,7 @@ import inspect
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from datetime import tzinfo
 from functools import partial
 from itertools import islice
@@ -17,6 +17,7 @@ import msgspec
 
 from zadan.tools.parameters import Parameters
 from zadan.tools.running import call, describe, in_thread
+from zadan.tools.signatures import with_type_imports
 from zadan.values.errors import InvalidInput
 from zadan.values.tools import Job, Tool, ToolOutput, ToolSpec, Traits
 
@@ -36,9 +37,10 @@ def function_tool(
     original = function.func if isinstance(function, partial) else function
     name = tool_name(name or getattr(original, "__name__", type(original).__name__))
     doc = docstring_parser.parse(inspect.getdoc(original) or "")
+    descriptions = {each.arg_name: _one_line(each.description) for each in doc.params}
     try:
-        parameters = Parameters(function, {p.arg_name: _one_line(p.description) for p in doc.params})
-    except (TypeError, NameError, ValueError) as error:
+        parameters = with_type_imports(function, partial(Parameters, function, descriptions))
+    except (TypeError, NameError, ValueError, ImportError, RecursionError) as error:
         raise InvalidInput(
             f"{name} can't be a tool: {error}. Give its parameters types such as str, int, list or datetime."
         ) from error
@@ -83,7 +85,18 @@ async def _run(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> To
             return result
         case str():
             return ToolOutput(result)
+        case AsyncIterator():
+            result = await _yielded(result)
     return ToolOutput(await in_thread(lambda: msgspec.json.encode(result, enc_hook=_encode).decode()))
+
+
+async def _yielded(generator: AsyncIterator[Any]) -> list[Any]:
+    items: list[Any] = []
+    async for item in generator:
+        items.append(item)
+        if len(items) == MAX_YIELDED:
+            break
+    return items
 
 
 def _encode(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import tempfile
 import time
 from collections.abc import Mapping
@@ -78,11 +79,16 @@ class McpConnection:
         server = self._server
         if server.command:
             program = mcp.StdioServerParameters(
-                command=server.command, args=list(server.args), env=_expanded(server.env), cwd=server.cwd
+                command=server.command,
+                args=[*map(_expand, server.args)],
+                env=_expanded(server.env),
+                cwd=server.cwd,
             )
             return stdio_client(program, errlog=cast(TextIO, log))
         http = await in_thread(partial(httpx2.AsyncClient, headers=_expanded(server.headers), timeout=None))
-        return streamable_http_client(str(server.url), http_client=await stack.enter_async_context(http))
+        return streamable_http_client(
+            _expand(str(server.url)), http_client=await stack.enter_async_context(http)
+        )
 
     async def _list(self, client: mcp.Client) -> tuple[Tool, ...]:
         page = await client.list_tools()
@@ -122,7 +128,19 @@ def _text(block: Any) -> str:
 
 
 def _expanded(values: Mapping[str, str]) -> dict[str, str]:
-    return {name: os.path.expandvars(value) for name, value in values.items()}
+    return {name: _expand(value) for name, value in values.items()}
+
+
+def _expand(text: str) -> str:
+    """Fill in `${NAME}` and `${NAME:-default}`, as other clients do. Any other `$` may be part of a key."""
+
+    def value(found: re.Match[str]) -> str:
+        name, default = found.groups()
+        if name not in os.environ and default is None:
+            raise InvalidInput(f"the variable {name} is not set")
+        return os.environ.get(name) or default or ""
+
+    return re.sub(r"\$\{(\w+)(?::-([^}]*))?\}", value, text)
 
 
 def _last_line(log: IO[bytes]) -> str:

@@ -4,12 +4,13 @@ import inspect
 from collections.abc import Callable, Mapping
 from datetime import datetime, tzinfo
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeAliasType
 
 import msgspec
 from msgspec import UNSET
 from msgspec import inspect as shapes
 
+from zadan.tools.signatures import typed_signature
 from zadan.values.errors import ToolError
 
 _MOMENT = "Local date and time, as YYYY-MM-DDTHH:MM."
@@ -19,12 +20,8 @@ class Parameters:
     """Raises `TypeError` or `NameError` for a signature whose types JSON can't carry."""
 
     def __init__(self, function: Callable[..., Any], descriptions: Mapping[str, str]) -> None:
-        self._signature = inspect.signature(function, eval_str=True)
-        self._named = {
-            name: each
-            for name, each in self._signature.parameters.items()
-            if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-        }
+        self._signature = typed_signature(function)
+        self._named = self._signature.parameters
         fields = map(_field, self._named.values())
         self._type = msgspec.defstruct("Arguments", fields, kw_only=True, forbid_unknown_fields=True)
         shape = shapes.type_info(self._type)
@@ -32,7 +29,7 @@ class Parameters:
         self._shape = shape
         self.schema = _schema(self._type)
         for field in shape.fields:
-            notes = getattr(self._named[field.name].annotation, "__metadata__", ())
+            notes = _notes(self._named[field.name].annotation)
             words = [descriptions.get(field.name), *notes, _is_moment(field.type) and _MOMENT]
             if text := " ".join(each for each in words if each and isinstance(each, str)):
                 self.schema["properties"][field.name]["description"] = text
@@ -65,8 +62,14 @@ class Parameters:
 
 
 def _field(parameter: inspect.Parameter) -> Any:
-    kind = Any if parameter.annotation is parameter.empty else parameter.annotation
-    return (parameter.name, kind) if parameter.default is parameter.empty else (parameter.name, kind, UNSET)
+    field = parameter.name, parameter.annotation
+    return field if parameter.default is parameter.empty else (*field, UNSET)
+
+
+def _notes(annotation: Any) -> tuple[Any, ...]:
+    while isinstance(annotation, TypeAliasType):
+        annotation = annotation.__value__
+    return getattr(annotation, "__metadata__", ())
 
 
 def _schema(arguments: type) -> dict[str, Any]:

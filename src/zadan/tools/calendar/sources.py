@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from zadan.formats.files import MEGABYTE, decode, read_bytes
+from zadan.files import MEGABYTE, decode, read_bytes
 from zadan.values.errors import InvalidInput
 
 MAX_BYTES = 50 * MEGABYTE
