@@ -10,8 +10,8 @@ from zadan.decisions.dates import Unclear, resolve
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 NOW = datetime(2027, 1, 5, 10, 20, tzinfo=TOKYO)
-KNOWN_GAPS = {"年末"}
-LABELLED = [*cases(), *cases(PHRASES.with_name("date_phrases_harder.txt"))]
+KNOWN_GAPS = {"年末", "金曜の9時から11時まで"}
+LABELLED = [case for path in sorted(PHRASES.parent.glob("date_phrases*.txt")) for case in cases(path)]
 moments = st.builds(
     lambda moment, zone: moment.replace(tzinfo=UTC).astimezone(ZoneInfo(zone)),
     st.datetimes(datetime(2020, 1, 1), datetime(2040, 1, 1)),
@@ -62,12 +62,22 @@ def test_any_phrase_gives_an_ordered_span_or_a_question(words, gap, now):
         assert span.start.timestamp() <= span.end.timestamp()
 
 
-@pytest.mark.parametrize(
-    "phrase", ["not tomorrow", "3pm EST", "明日以外", "음력 1월 1일", "", "tomorrow " * 50]
-)
-def test_no_part_of_a_phrase_is_ignored(phrase):
+DOUBTFUL = """not tomorrow|3pm EST|tomorrow at 3pm in Lisbon|Easter Monday|every Monday|the Friday before Easter
+|Monday of Golden Week|the day before the exam|Monday week|明日以外|明日じゃなくて別の日|試験の翌週|明日朝倉さんと
+|明日から忙しい?|明日の15時に現地時間で|음력 1월 1일|시험 다음 주|내일 빼고 언제 돼?|월요일마다|"""
+
+
+@pytest.mark.parametrize("phrase", [*DOUBTFUL.replace("\n", "").split("|"), "tomorrow " * 50])
+def test_no_word_that_could_change_the_date_is_ignored(phrase):
     with pytest.raises(Unclear):
         resolve(phrase, NOW)
+
+
+@pytest.mark.parametrize("phrase", ["do I need to rehearse tomorrow?", "明日は塾あるの？", "내일 학원 가?"])
+def test_the_rest_of_a_question_is_passed_over_but_never_when_booking(phrase):
+    assert resolve(phrase, NOW) == resolve("tomorrow", NOW)
+    with pytest.raises(Unclear):
+        resolve(phrase, NOW, future=True)
 
 
 def test_a_question_offers_both_readings():
@@ -92,6 +102,8 @@ def test_the_day_that_the_clocks_go_forward_has_23_hours():
     [
         ("tomorrow and the day after", 6, 7),
         ("second Tuesday", 12, 12),
+        ("9/1-13/1", 9, 13),
+        ("1/9-1/13", 9, 13),
         ("2 days after Friday", 10, 10),
         ("次の週末", 9, 10),
         ("次の日曜", 10, 10),

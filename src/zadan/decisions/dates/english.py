@@ -4,7 +4,7 @@
 # ruff: noqa: SIM905
 
 from zadan.decisions.dates import words as w
-from zadan.decisions.dates.words import Language, Words, anchored, counted, each
+from zadan.decisions.dates.words import Language, Words, anchored, counted, each, holidays
 
 _CARDINALS = (
     "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|"
@@ -51,11 +51,11 @@ _WHICH = ["last|previous", "this|current", "next|(?:this )?(?:up)?coming|followi
 
 _DAYS: Words = {
     **each("@", "day_offset", ["day before yesterday", "yesterday", "today"], -2),
-    **each("@", "day_offset", ["tomm?orr?ow|tmrw?", "day after tomm?orr?ow"], 1),
+    **each("@", "day_offset", ["tomm?orr?ow|tmrw?|tmw|tomo|2morrow", "day after tomm?orr?ow"], 1),
     **each("@", "weekday", _WEEKDAYS),
     **each(f"@{_A_WEEKDAY}", "which", ["this|this coming", "next", "last", "(?:up)?coming"]),
     f"(?:this past|past|previous){_A_WEEKDAY}": {"which": w.PRECEDING},
-    **each("@ week", "week_offset", _WHICH, -1),
+    **each("@ (?:week|wk)", "week_offset", _WHICH, -1),
     **each("@ month", "month_offset", _WHICH, -1),
     **each("@ year", "year_offset", _WHICH, -1),
     **each("@", "week_offset", ["week before last"], -2),
@@ -67,7 +67,7 @@ _DAYS: Words = {
     "my day": {"day_offset": 0},
     "week (?:of|starting|beginning|commencing)": {"week_of": 1},
     f"(?P<nth_week>{_NTH}) week (?:of|in)": {},
-    "weekend": {"weekend": 1},
+    "weekend|wke?nd": {"weekend": 1},
     "weekend after next": {"weekend": 1, "week_offset": 2},
     "weekdays|work(?:ing)? week": {"workweek": 1},
     **each("@", "month", _MONTHS, 1),
@@ -80,10 +80,9 @@ _DAYS: Words = {
     "(?:start|beginning|first day) of": {"edge": 1},
     **each(f"@(?= (?:{'|'.join(_MONTHS)}|next month|this month))", "third", ["early", "mid-?", "late"]),
     "rest of|remainder of|later": {"after": 1, "now": 1},
-    "new year's(?: day)?": {"month": 1, "day": 1},
-    "new year's eve": {"month": 12, "day": 31},
-    "christmas(?: day)?": {"month": 12, "day": 25},
-    "christmas eve": {"month": 12, "day": 24},
+    **holidays({"new year'?s(?: day)?": (1, 1), "valentine'?s(?: day)?": (2, 14), "halloween": (10, 31)}),
+    **holidays({"(?:christmas|xmas) eve": (12, 24), "(?:christmas|xmas)(?: day)?": (12, 25)}),
+    **holidays({"boxing day": (12, 26), "new year'?s eve|nye": (12, 31)}),
 }
 
 _AMOUNTS: Words = {
@@ -114,18 +113,19 @@ _AMOUNTS: Words = {
 
 _PARTS = {
     "early morning|dawn": w.DAWN,
-    "morning": w.MORNING,
+    "morning|morn": w.MORNING,
     "lunch(?: time)?": w.MIDDAY,
     "daytime|during the day": w.DAYTIME,
-    "afternoon": w.AFTERNOON,
+    "afternoon|arvo": w.AFTERNOON,
     "late afternoon": w.DUSK,
     "evening": w.EVENING,
-    "night": w.NIGHT,
+    "night|nite": w.NIGHT,
 }
 
 _TIMES: Words = {
     **{pattern: {"part": part} for pattern, part in _PARTS.items()},
     **{f"this (?:{pattern})": {"part": part, "day_offset": 0} for pattern, part in _PARTS.items()},
+    "first thing": {"part": w.MORNING},
     "early": {"early": 1},
     "toni(?:ght|te)": {"part": w.NIGHT, "day_offset": 0},
     "last night": {"part": w.NIGHT, "day_offset": -1},
@@ -133,7 +133,7 @@ _TIMES: Words = {
     "(?:right )?now": {"now": 1},
     "(?:12 )?(?:noon|midday)": {"hour": 12, "exact": 1},
     "(?:12 )?midnight": {"hour": 24, "exact": 1},
-    rf"{_CLOCK}(?= [ap]\.?m\b| in the| at night)": {},
+    rf"{_CLOCK}(?= [ap]\.?m\b|(?<=\d)[ap]\b| in the| at night)": {},
     rf"at {_CLOCK}(?![:\d]| (?:past|to|min|o'?clock))(?<!0\d:\d\d)(?<!9:\d\d)": {},
     f"{_HOUR} o'?clock": {},
     f"{_MINUTES} (?:min(?:ute)?s? )?past {_HOUR}": {},
@@ -151,7 +151,8 @@ _GLUE: Words = {
     "what|is|are|am i|do|does|i|we|have|got|my|me|show|tell|list": {},
     "check|can|you|please|there|any(?:thing)?": {},
     "schedule|calendar|agenda|(?:plan|event|appointment|meeting)s?|planned|happening|doing|free|busy": {},
-    "some time|looks? like|how": {},
+    "some time|looks? like|how|ish|did|was|will|be|going|coming up|available|booked|scheduled": {},
+    "may (?:i|we)|(?:am i|are we) up to|what's up|whats": {},
 }
 
 ENGLISH = Language({**_DAYS, **_AMOUNTS, **_TIMES, **_GLUE}, _number)

@@ -1,7 +1,7 @@
 """Korean words for dates and times."""
 
 from zadan.decisions.dates import words as w
-from zadan.decisions.dates.words import Language, Words, anchored, counted, each, positional
+from zadan.decisions.dates.words import Language, Words, anchored, counted, each, holidays, positional
 
 _DIGITS = {digit: value for value, digit in enumerate("영일이삼사오육칠팔구")}
 _POWERS = {"십": 10, "백": 100, "천": 1000}
@@ -62,9 +62,13 @@ _DAYS: Words = {
     **each("@", "third", ["초순?|상순|월초", "중순", "하순"]),
     "월?말일?|마지막 날": {"edge": -1},
     "첫 날": {"edge": 1},
-    "새해 첫 날|신정": {"month": 1, "day": 1},
-    "크리스마스|성탄절": {"month": 12, "day": 25},
-    "크리스마스 이브": {"month": 12, "day": 24},
+    **holidays(
+        {"새해 첫 날|신정": (1, 1), "[발밸]렌타인 데이": (2, 14), "삼일절": (3, 1), "어린이 날": (5, 5)}
+    ),
+    **holidays(
+        {"어버이 날": (5, 8), "현충일": (6, 6), "광복절": (8, 15), "개천절": (10, 3), "한글 날": (10, 9)}
+    ),
+    **holidays({"크리스마스 이브": (12, 24), "크리스마스|성탄절": (12, 25)}),
     "남은|이따가?": {"after": 1, "now": 1},
 }
 
@@ -112,8 +116,8 @@ _GLUE: Words = {
     "(?:으?로)?부터|에서": {"join": w.FROM},
     "하고|이?랑|와|과|그리고": {"join": w.AND},
     "에|엔|의|은|는|을|를|이|가|으?로|요|중|쯤|경|때|정각|사이|동안|내내": {},
-    "(?:하루 |온)?종일": {},
-    "일정|스케[줄쥴]|약속|계획|캘린더|내|제|나|뭐[야예지]?|무슨|어떤|어때|어떻게|돼|되나|좀|혹시": {},
+    "(?:하루 |온)?종일|전부|전체|전화|야|저기|근데|그럼|누구|어디": {},
+    "일정|스케[줄쥴]|약속|회의|미팅|시간|계획|캘린더|내|제|나|뭐[야예지]?|무슨|어떤|어때|어떻게|돼|되나|좀|혹시": {},
     "있(?:어|나|니|지|는지|습니까)|알려|보여|말해|확인해|줘|줄래|주세요|주실래": {},
 }
 

@@ -5,7 +5,7 @@ from zadan.decisions.dates.words import AM, PM, TO, Language, Words
 _ISO_DATE = r"(?P<year>\d{4})-(?P<month>\d\d?)-(?P<day>\d\d?)"
 _CLOCK = r"(?P<hour>\d\d?):(?P<minute>[0-5]\d)"
 _SECONDS = r"(?::[0-5]\d(?:\.\d+)?)?"
-_NO_HALF = r"(?! [ap]\.?m)"
+_NO_HALF = r"(?! [ap]\.?m|[ap]\b)"
 
 
 def _number(text: str) -> int:
@@ -40,8 +40,8 @@ _WORDS: Words = {
     _CLOCK + _SECONDS: {},
     rf"(?=0|9:){_CLOCK}{_SECONDS}{_NO_HALF}": {"exact": 1},
     r"(?P<number>\d\d?)(?!\d)": {},
-    r"a\.?m\.?": {"half_day": AM},
-    r"p\.?m\.?": {"half_day": PM},
+    r"a\.?m\.?|(?<=\d)a": {"half_day": AM},
+    r"p\.?m\.?|(?<=\d)p": {"half_day": PM},
     "(?:utc|gmt)(?! [+-])": {"utc_offset": 0},
     "jst|kst|日本時間|한국 시간": {"utc_offset": 540},
     r"\.\.+|[-/~〜–—―→]": {"join": TO},

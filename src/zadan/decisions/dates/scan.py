@@ -1,10 +1,11 @@
-"""Reading a phrase word by word. Every character must be understood, or the answer is a question."""
+"""Reading a phrase word by word. A word that is not understood leads to a question."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
+from zadan.decisions.dates.chatter import Word, without_chatter
 from zadan.decisions.dates.english import ENGLISH
 from zadan.decisions.dates.japanese import JAPANESE
 from zadan.decisions.dates.korean import KOREAN
@@ -17,38 +18,56 @@ ASK_AGAIN = "Which date and time is meant?"
 _Rule = tuple[re.Pattern[str], Mapping[str, int], Callable[[str], int]]
 _KANA_OR_KANJI, _HANGUL = "[ぁ-ヿ一-鿿]", "[가-힣]"
 _LANGUAGES = {"[a-z]": ENGLISH, _KANA_OR_KANJI: JAPANESE, _HANGUL: KOREAN, "": NUMERIC}
+_ANY_WORD = re.compile(r"(?:[a-z]+|.) ?")
 _WHOLE_WORD = "(?!(?<=[a-z])[a-z])"
 
 
-def scan(phrase: str) -> tuple[Facts, int | None, Facts]:
+def scan(phrase: str, *, strict: bool) -> tuple[Facts, int | None, Facts]:
     """The facts before a word such as "to", that word if there is one, and the facts after it."""
     if len(phrase) > MAX_LENGTH:
         raise Unclear(f"That is too long for a date. {ASK_AGAIN}")
     text = " ".join(unicodedata.normalize("NFKC", phrase).lower().replace("’", "'").replace("_", " ").split())
     sides: list[dict[str, int]] = [{}, {}]
     join = None
-    for word in _words(text):
-        for fact, value in word.items():
+    every = list(_words(text))
+    words = every if strict else without_chatter(every)
+    for at, word in enumerate(words):
+        if word.facts is None:
+            rest = "".join(each.text for each in words[at:])
+            raise Unclear(f"I don't understand {rest!r} as a date or time. {ASK_AGAIN}")
+        for fact, value in word.facts.items():
             if fact == "join" and join is None:
                 join = value
             elif fact == "join" or sides[join is not None].setdefault(fact, value) != value:
                 raise Unclear(f"{phrase!r} names more than one date or time. {ASK_AGAIN}")
-    month_first = any(re.search(script, text) for script in (_KANA_OR_KANJI, _HANGUL))
+    month_first = _is_month_first(text, sides)
     return _facts(sides[0], month_first), join, _facts(sides[1], month_first)
 
 
-def _words(text: str) -> Iterator[dict[str, int]]:
+def _is_month_first(text: str, sides: list[dict[str, int]]) -> bool | None:
+    """Tell the order in a date such as 9/2, from the script or from the other end of "8/30-9/2"."""
+    if re.search(f"{_KANA_OR_KANJI}|{_HANGUL}", text) or any(side.get("second", 0) > 12 for side in sides):
+        return True
+    return False if any(side.get("first", 0) > 12 for side in sides) else None
+
+
+def _words(text: str) -> Iterator[Word]:
     rules = [rule for script in _LANGUAGES if re.search(script, text) for rule in _rules(script)]
     at = 0
     while at < len(text):
-        found = [(match, rule) for rule in rules if (match := rule[0].match(text, at))]
-        if not found:
-            raise Unclear(f"I don't understand {text[at:]!r} as a date or time. {ASK_AGAIN}")
-        # The longest match wins, and of equals the one listed last, which is the more particular.
-        match, (_, facts, number) = max(reversed(found), key=lambda candidate: candidate[0].end())
-        groups = {name: group for name, group in match.groupdict().items() if group}
-        yield {**facts, **{name: number(group) * facts.get(name, 1) for name, group in groups.items()}}
-        at = match.end()
+        word = _word(text, at, rules)
+        yield word
+        at += len(word.text)
+
+
+def _word(text: str, at: int, rules: list[_Rule]) -> Word:
+    found = [(match, rule) for rule in rules if (match := rule[0].match(text, at))]
+    if not found:
+        return Word(_ANY_WORD.findall(text, at)[0], None)
+    # The longest match wins, and of equals the one listed last, which is the more particular.
+    match, (_, facts, number) = max(reversed(found), key=lambda candidate: candidate[0].end())
+    groups = {name: number(group) * facts.get(name, 1) for name, group in match.groupdict().items() if group}
+    return Word(match[0], {**facts, **groups})
 
 
 @cache
@@ -60,14 +79,13 @@ def _rules(script: str) -> list[_Rule]:
     ]
 
 
-def _facts(found: dict[str, int], month_first: bool) -> Facts:
+def _facts(found: dict[str, int], month_first: bool | None) -> Facts:
     if "first" in found:
         first, second = found.pop("first"), found.pop("second")
-        if not month_first and first != second and max(first, second) <= 12:
+        if month_first is None and first != second:
             raise Unclear(f"Is {first}/{second} day/month or month/day? Name the month.")
-        for fact, value in zip(
-            ("day", "month") if first > 12 else ("month", "day"), (first, second), strict=True
-        ):
+        order = ("month", "day") if month_first and first <= 12 else ("day", "month")
+        for fact, value in zip(order, (first, second), strict=True):
             if found.setdefault(fact, value) != value:
                 raise Unclear(f"That names more than one date. {ASK_AGAIN}")
     return Facts(**found)

@@ -30,11 +30,11 @@ class Span(msgspec.Struct, frozen=True):
 def resolve(phrase: str, now: datetime, *, future: bool = False) -> Span:
     """Work out a phrase said at `now`, in `now`'s zone, or raise `Unclear` with the question to ask.
 
-    A date without a year may be up to a month past, unless it is known to be in the `future`.
+    A date without a year may be up to a month past, and may stand inside a whole question. Neither holds
+    for the `future` date of a new event, where every word counts.
     """
-    left, join, right = scan(
-        phrase.replace(f"({now.tzinfo})", "")
-    )  # Models repeat the zone that they were told.
+    # Models repeat the zone that they were told.
+    left, join, right = scan(phrase.replace(f"({now.tzinfo})", ""), strict=future)
     moment = _Moment(now.replace(second=0, microsecond=0), future)
     try:
         span = moment.read(*fill_in(left, right), join)

@@ -106,6 +106,11 @@ def counted(template: str, number: str, units: Mapping[str, str], sign: int = 1,
     }
 
 
+def holidays(dates: Mapping[str, tuple[int, int]]) -> Words:
+    """Name days that fall on the same month and day each year."""
+    return {pattern: {"month": month, "day": day} for pattern, (month, day) in dates.items()}
+
+
 def anchored(words: Words) -> Words:
     return {pattern: {**facts, "anchored": 1} for pattern, facts in words.items()}
 

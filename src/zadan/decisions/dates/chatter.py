@@ -1,0 +1,60 @@
+"""Telling the rest of a question ("do I have any classes …", 「…に打ち合わせある？」) from its date."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+# Any of these among the words left out could change what the date means.
+_DOUBT = re.compile(
+    r"\d|n't|\b(?:not|except|excluding|but|other|besides|instead|every|each|since|following|prior|lunar"
+    r"|(?:day|week|month|year|fortnight)s?)\b|^(?:of|in) "
+    "|以外|除|なく|ほか|他|毎|旧暦|翌|前|次|週|말고|빼고|제외|아니|아닌|다른|마다|매주|음력|다음|지나"
+)
+_FROM_TODAY = {"day_offset", "week_offset", "month_offset"}
+_PINS = (*({fact} for fact in _FROM_TODAY), {"weekday"}, {"weekend"}, {"day"})
+_PERHAPS_A_ZONE = re.compile("[a-z]|時間|시간|기준")  # "3pm in Lisbon", 「15時に現地時間で」
+# These may lean on the words left out, as in "the day before the exam".
+_LEANING = {"anchored", "after", "before", "number", "years", "months", "weeks", "days"}
+
+
+class Word(NamedTuple):
+    text: str  # With the space after it.
+    facts: Mapping[str, int] | None  # None if it is unknown.
+
+
+def without_chatter(words: Sequence[Word]) -> Sequence[Word]:
+    """Drop the words around a date if it stands without them. Otherwise keep them all."""
+    dated = [at for at, word in enumerate(words) if word.facts and word.facts.keys() != {"join"}]
+    if not dated:
+        return words
+    head, date, tail = words[: dated[0]], words[dated[0] : dated[-1] + 1], words[dated[-1] + 1 :]
+    facts = {fact for word in date for fact in word.facts or ()}
+    if facts & _LEANING or not any(pin <= facts for pin in _PINS):
+        return words
+    if "hour" in facts and _PERHAPS_A_ZONE.search(_text([*head, *tail])):
+        return words
+    # The nearest word on each side stays if it is known, as it may be a "from" or an "until".
+    if _is_chatter(head) and _is_apart(head, date[0]):
+        head = _known(head[-1:])
+    if _is_chatter(tail) and (tail[0].facts is not None or date[-1].text.endswith(" ")):
+        tail = _known(tail[:1])  # But not the 朝 of 朝倉さん.
+    return [*head, *date, *tail]
+
+
+def _is_apart(head: Sequence[Word], first: Word) -> bool:
+    """Tell whether the words before a date are no part of it, unlike "Easter Monday" or 「試験の翌週」."""
+    if not _text(head).isascii():
+        return head[-1].text.strip() in ("、", ",")
+    return head[-1].facts is not None or bool(_FROM_TODAY.intersection(first.facts or ()))
+
+
+def _is_chatter(words: Sequence[Word]) -> bool:
+    return len(_known(words)) < len(words) and not _DOUBT.search(_text(words))
+
+
+def _known(words: Sequence[Word]) -> list[Word]:
+    return [word for word in words if word.facts is not None]
+
+
+def _text(words: Sequence[Word]) -> str:
+    return "".join(word.text for word in words)
