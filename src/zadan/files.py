@@ -1,11 +1,17 @@
 """Reading a user's file, with a size limit and errors that say what to do."""
 
 import io
+from collections.abc import Sized
 from pathlib import Path
 
 from zadan.values.errors import InvalidInput
 
 MEGABYTE = 1024 * 1024
+
+
+def check_size(content: Sized, limit: int, name: object) -> None:
+    if len(content) > limit:
+        raise InvalidInput(f"{name} is over the limit of {limit // MEGABYTE} MB. Use a smaller file.")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -14,8 +20,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
             data = file.read(limit + 1)
     except OSError as error:
         raise InvalidInput(f"Can't read {path}: {error.strerror}. Check the path.") from error
-    if len(data) > limit:
-        raise InvalidInput(f"{path} is over the limit of {limit // MEGABYTE} MB. Use a smaller file.")
+    check_size(data, limit, path)
     return data
 
 

@@ -15,7 +15,9 @@ def settings_folder() -> Path:
 def database_file(location: str | os.PathLike[str] | None) -> Path | None:
     """Give the file that `location` names, or else the usual one. A server and memory have none."""
     where = os.fspath(location or data_folder() / "zadan.db")
-    return None if "://" in where or where == ":memory:" else Path(where).expanduser().absolute()
+    if "://" in where or where == ":memory:":
+        return None
+    return Path(os.path.expanduser(where)).absolute()  # noqa: PTH111 (this never raises)
 
 
 def missing_database(location: str | os.PathLike[str] | None) -> Path | None:

@@ -208,7 +208,7 @@ def test_a_huge_picture_is_never_decoded():
         (png, "picture with no card"),
         (lambda: png(chara=card())[:200], "cut short"),
         (lambda: archive({"card.json": b" " * 40_000_000}), "expands to more than 32 MB"),
-        (lambda: archive({"card.json": "{}"}, zipfile.ZIP_BZIP2), "unusual way"),
+        (lambda: archive({"card.json": "{}"}, zipfile.ZIP_BZIP2), "unusually packed"),
         (lambda: archive({"card.json": json.dumps(card()), "..\\up.png": ""}), "path outside itself"),
         (lambda: archive({"/top.png": ""}), "path outside itself"),
         (lambda: archive({"notes.txt": ""}), "no card.json"),
@@ -260,3 +260,8 @@ def test_every_sample_card_loads_and_exports_whole(shared):
         assert character.persona and "{{" not in character.persona
         format = file.suffix[1:]
         assert written_data(export_card(character, format), format) == written_data(file.read_bytes(), format)
+
+
+def test_half_an_emoji_does_not_spoil_a_card():
+    card = json.dumps({"name": "Ines", "description": "🎸 C:\\ud83d cut\ud83d"})
+    assert cast_from_bytes("ines.json", card.encode()).characters[0].persona == "🎸 C:\\ud83d cut"

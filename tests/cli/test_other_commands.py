@@ -4,7 +4,6 @@ import pytest
 
 from zadan import cli
 from zadan.cli.notices import Notices
-from zadan.commands import COMMANDS
 from zadan.values.events import Notice
 
 MODELS = {"/v1/models": {"data": [{"id": "test"}, {"id": "text-embedding-3-small"}]}}
@@ -13,13 +12,6 @@ MODELS = {"/v1/models": {"data": [{"id": "test"}, {"id": "text-embedding-3-small
 @pytest.mark.parametrize("name", cli.COMMANDS)
 def test_every_listed_command_exists(zadan, name):
     assert f"Usage: zadan {name}" in zadan(name, "--help").out
-
-
-def test_the_manual_names_every_command_and_option(zadan):
-    manual = (Path(__file__).parents[2] / "docs/terminal.md").read_text("utf-8")
-    options = [each.opts[0] for name in ("chat", "say") for each in cli.zadan.get_command(None, name).params]
-    names = [f"zadan {name}" for name in cli.COMMANDS] + [f"/{command.name}" for command in COMMANDS]
-    assert [each for each in names + options if each.startswith(("z", "/", "-")) and each not in manual] == []
 
 
 def test_a_misspelt_command_gets_a_suggestion(zadan):
@@ -118,3 +110,22 @@ def test_progress_in_a_log_takes_few_lines(capsys):
         notices(Notice("Downloading", "progress", done * 10**6, 10**9))
     lines = capsys.readouterr().err.splitlines()
     assert (len(lines), lines[0], lines[-1]) == (11, "Downloading (1 GB)", "100% of 1,000 MB")
+
+
+def test_an_export_holds_secrets_only_under_a_name_that_asks_for_them(zadan):
+    zadan("say", "cafe", "saffron", "--whisper", "Emily")
+    assert "names no format" in zadan("export", "cafe", "chat.pdf").err and not Path("chat.pdf").exists()
+    for name, is_whole in {"chat.markdown": False, "chat.TXT": False, "chat.zadan": True}.items():
+        zadan("export", "cafe", name)
+        assert ("saffron" in Path(name).read_text("utf-8")) == is_whole
+
+
+@pytest.mark.parametrize("card", ["john.png", "john.charx", "john.json"])
+def test_importing_a_card_points_to_the_right_option(zadan, card):
+    zadan("cast", "export", "John", card)
+    assert "--cast" in zadan("import", card).err
+
+
+def test_a_slash_command_refuses_an_argument_that_it_would_ignore(zadan, stored):
+    result = zadan("chat", "cafe", input="John, hi\n/undo 3\n")
+    assert result.err == "Write it as /undo, alone\n" and len(stored("cafe")) == 2

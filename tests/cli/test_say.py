@@ -105,3 +105,14 @@ def test_json_escapes_control_characters_and_loses_none(zadan, server):
     server.script = ["a\x1b[2J\x9b\u202eb"]
     printed = zadan("say", "cafe", "John, hi", "--json").out
     assert printed.isascii() and json.loads(printed)["text"] == server.script[0]
+
+
+@pytest.mark.parametrize("text", ["-5 degrees", "- milk: two", "- hi", "-_-", "--- a/file\n+++ b/file"])
+def test_a_line_may_start_with_a_minus(zadan, stored, text):
+    assert zadan("say", "cafe", text, "--system", "- Be brief.", "-m", "openai:test").status == 0
+    assert stored("cafe")[0][1] == text
+
+
+def test_a_misspelt_option_is_not_said(zadan, server):
+    result = zadan("say", "cafe", "--jsno")
+    assert result.status == 2 and "--json" in result.err and not server.requests

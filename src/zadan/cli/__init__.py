@@ -35,7 +35,7 @@ COMMANDS = {
     "skill": ("skill", "Run a prompt template once."),
     "models": ("models", "List providers, or one provider's models."),
     "db": ("db", "Back up the database, or copy it to or from PostgreSQL."),
-    "doctor": ("models", "Check the settings, keys, models and database."),
+    "doctor": ("doctor", "Check the settings, keys, models and database."),
 }
 INTERRUPTED = 130
 _OWN_OPTIONS = ("-h", "--help", "--version")

@@ -7,6 +7,7 @@ import click
 
 from zadan.cli.common import asynchronous, out, table
 from zadan.cli.options import ROOM, cast_option, db_option, open_room
+from zadan.cli.saving import saving
 from zadan.features.presence import setup_of
 from zadan.formats.cards.export import CardFormat, export_card
 from zadan.formats.casts import BUILT_IN, load_cast, starter
@@ -33,7 +34,8 @@ def new(file: Path) -> None:
     """Write a commented cast file to start from: FILE, or else cast.toml. - prints it."""
     if str(file) == "-":
         return out(starter(), end="")
-    _create(file, starter().encode())
+    with saving(file) as saved:
+        saved.write(starter().encode())
     return out(f"Wrote {file}. Edit it, then run: zadan --cast {file}")
 
 
@@ -56,13 +58,7 @@ async def export(name: str, file: Path, room: str | None, casts: tuple[str, ...]
             character = (await setup_of(source)).cast.named(name)
     else:
         character = load_cast(casts).named(name)
-    _create(file, export_card(character, format))
+    card = export_card(character, format)
+    with saving(file) as saved:
+        saved.write(card)
     out(f"Wrote {character.name} to {file}.")
-
-
-def _create(path: Path, data: bytes) -> None:
-    try:
-        with path.open("xb") as file:
-            file.write(data)
-    except OSError as error:
-        raise InvalidInput(f"Can't write {path}: {error.strerror}. Choose another name.") from error

@@ -9,9 +9,10 @@ from typing import Any, TextIO
 
 import click
 
+from zadan.files import MEGABYTE, decode
 from zadan.values.errors import InvalidInput
 
-MAX_INPUT_BYTES = 20_000_000
+MAX_INPUT_BYTES = 20 * MEGABYTE
 
 # JSON escapes the first 32 by itself, and leaves these alone.
 _HIDDEN = "\x7f-\x9f\u202a-\u202e\u2066-\u2069"
@@ -79,10 +80,8 @@ def read_input() -> str:
 
 
 def input_text(data: bytes, name: str) -> str:
-    from zadan.files import decode
-
     if len(data) > MAX_INPUT_BYTES:
-        raise InvalidInput(f"{name} is over the limit of {MAX_INPUT_BYTES // 10**6} MB. Split it up.")
+        raise InvalidInput(f"{name} is over the limit of {MAX_INPUT_BYTES // MEGABYTE} MB. Split it up.")
     return decode(data, name)
 
 

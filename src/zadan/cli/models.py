@@ -1,11 +1,9 @@
-"""`zadan models` and `zadan doctor`."""
+"""`zadan models`: where models come from."""
 
 import click
 
 from zadan.cli import completion
 from zadan.cli.common import asynchronous, err, out, table
-from zadan.cli.options import db_option, model_option
-from zadan.features.doctor import examine
 from zadan.models import Provider, default_model, list_models, providers
 from zadan.models.local import installed
 from zadan.settings import load_settings
@@ -39,18 +37,3 @@ def _state(provider: Provider) -> str:
     if provider.key_set:
         return f"{provider.key_variable} is set"
     return f"needs {provider.key_variable}" if provider.needs_key else provider.address or "needs no key"
-
-
-@click.command()
-@model_option("Check this model too.")
-@db_option
-@asynchronous
-async def doctor(model: str | None, db: str | None) -> int:
-    """Check the settings, keys, models and database, and say how to fix what is wrong.
-
-    It asks each provider in use for its list of models, which costs nothing.
-    """
-    findings = await examine(db, model)
-    for finding in findings:
-        out(f"{finding.verdict:<8}{finding.subject}: {finding.text}")
-    return int(any(finding.verdict == "problem" for finding in findings))

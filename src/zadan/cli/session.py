@@ -12,6 +12,7 @@ from pathlib import Path
 from zadan import commands
 from zadan.cli.common import MAX_INPUT_BYTES, input_text
 from zadan.cli.options import read_pictures
+from zadan.cli.saving import TRANSCRIPT_ENDINGS, saving
 from zadan.cli.view import View
 from zadan.commands import Outcome
 from zadan.commands.wording import help_text
@@ -27,7 +28,6 @@ OWN_COMMANDS = (
     ("exit", "", "Leave. So do exit and Ctrl-D."),
 )
 _WAYS_OUT = ("exit", "/exit", "/quit")
-_FORMATS = {".md": "md", ".markdown": "md", ".html": "html", ".htm": "html", ".jsonl": "jsonl"}
 
 
 class Session(ABC):
@@ -137,9 +137,8 @@ def _dropped(path: str) -> str:
 async def _write_transcript(room: AsyncRoom, path: Path) -> None:
     from zadan.features.transfer import export
 
-    format = _FORMATS.get(path.suffix.lower(), "text")
-    text = await export(room, format, private=format in ("text", "jsonl"))  # The others are for sharing.
-    try:
-        await asyncio.to_thread(path.write_text, text, encoding="utf-8")
-    except OSError as error:
-        raise InvalidInput(f"Can't write {path}: {error.strerror}. `zadan log` prints the chat.") from error
+    format = (TRANSCRIPT_ENDINGS | {".jsonl": "jsonl"}).get(path.suffix.lower(), "text")
+    private = format in ("text", "jsonl")  # The others are for sharing.
+    text = await export(room, format, private=private)
+    with saving(path, replace=True, private=private) as file:
+        file.write(text.encode())

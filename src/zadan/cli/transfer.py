@@ -15,6 +15,7 @@ import click
 from zadan.cli.common import asynchronous, err, out, printable_json
 from zadan.cli.notices import Notices
 from zadan.cli.options import ROOM, cast_option, db_option, model_option
+from zadan.cli.saving import TRANSCRIPT_ENDINGS, saving
 from zadan.engine.room import AsyncRoom
 from zadan.features.library import open_database
 from zadan.features.transfer import FORMATS, export_to, import_file
@@ -27,7 +28,7 @@ from zadan.values.transcript import ImportReport
 
 _OWN_VIEW = ("text", "jsonl", "zadan")
 _JSON = ("jsonl", "sillytavern", "zadan")
-_BY_SUFFIX = {".txt": "text", ".md": "md", ".html": "html", ".htm": "html"}
+_ENDINGS = TRANSCRIPT_ENDINGS | dict.fromkeys(["", ".zadan", ".json", ".jsonl"], "zadan")
 
 _format_option = click.option("--format", type=click.Choice(FORMATS, case_sensitive=False))
 _private_option = click.option(
@@ -65,17 +66,23 @@ async def export(
 ) -> None:
     """Save a whole room, or a transcript to share.
 
-    A FILE ending in .txt, .md or .html gets a transcript without whispers. Any other gets the whole
-    room, secrets included, for `zadan import`.
+    A FILE ending in .txt, .md or .html gets a transcript without whispers. One ending in .zadan gets
+    the whole room, secrets included, for `zadan import`.
     """
-    format = format or _BY_SUFFIX.get(path.suffix.lower() if path else "", "zadan")
+    path = None if str(path) == "-" else path
+    format = format or _ENDINGS.get(path.suffix.lower() if path else "")
+    if format is None:  # Somebody who meant to share a transcript must not get the secrets.
+        raise InvalidInput(f"{path} names no format. End it in .txt, .md, .html or .zadan, or give --format.")
+    if path and os.path.lexists(path) and not force:
+        raise InvalidInput(f"{path} exists. Choose another name, or replace it with --force.")
     private = format == "zadan" if private is None else private
     async with _written(room, format, private, db) as file:
-        if path is None or str(path) == "-":
-            _print(file, format)
-        else:
-            _save(file, path, force=force, private=private)
-            err(f"Saved {path}, {'with' if private else 'without'} whispers and tools' results.")
+        if path is None:
+            return _print(file, format)
+        with saving(path, replace=force, private=private) as saved:
+            shutil.copyfileobj(file, saved)
+    hidden = "secrets, whispers" if format == "zadan" else "whispers"
+    return err(f"Saved {path}, {'with' if private else 'without'} {hidden} and tools' results.")
 
 
 @click.command("import")
@@ -122,17 +129,6 @@ def _print(file: IO[bytes], format: str) -> None:
     while lines := file.readlines(io.DEFAULT_BUFFER_SIZE):
         text = b"".join(lines).decode()
         out(printable_json(text) if format in _JSON else text, end="")
-
-
-def _save(file: IO[bytes], path: Path, *, force: bool, private: bool) -> None:
-    mode = 0o600 if private else 0o666
-    try:
-        with open(path, "wb" if force else "xb", opener=lambda name, how: os.open(name, how, mode)) as saved:
-            shutil.copyfileobj(file, saved)
-    except FileExistsError as error:
-        raise InvalidInput(f"{path} exists. Choose another name, or replace it with --force.") from error
-    except OSError as error:
-        raise InvalidInput(f"Can't write {path}: {error.strerror}. Choose another place.") from error
 
 
 def _progress(path: str, bar: Notices) -> Callable[[float], None] | None:

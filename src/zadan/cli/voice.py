@@ -1,6 +1,5 @@
 """`zadan transcribe` and `zadan speak`."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
@@ -10,6 +9,7 @@ import click
 from zadan.cli.common import asynchronous, out
 from zadan.cli.notices import Notices
 from zadan.cli.options import ROOM, db_option
+from zadan.cli.saving import saving
 from zadan.engine.room import AsyncRoom
 from zadan.features import branches, voice
 from zadan.values.errors import InvalidInput
@@ -43,10 +43,8 @@ async def speak(name: str, file: Path, db: str | None) -> None:
         if not (last := await branches.recent(room, 1)):
             raise InvalidInput(f"Nothing has been said in {name} yet. Say something first.")
         sound = await voice.speak(room, last[0])
-    try:
-        await asyncio.to_thread(file.write_bytes, sound)
-    except OSError as error:
-        raise InvalidInput(f"Can't write {file}: {error.strerror}. Check the path.") from error
+    with saving(file, replace=True) as saved:
+        saved.write(sound)
 
 
 @asynccontextmanager

@@ -74,7 +74,10 @@ async def run_line(
     if parsed := parse(line):
         name, argument = parsed
         command = command_named(name)
-        result = await command.run(Call(command, room, argument, tuple(pictures), key))
+        call = Call(command, room, argument, tuple(pictures), key)
+        if argument and not command.arguments:  # "/undo 3" must not pass for having undone three.
+            raise call.misuse()
+        result = await command.run(call)
         return result if isinstance(result, Outcome) else Outcome(result or "")
     is_pasted = len(line.strip().splitlines()) > 1
     await room.play(

@@ -45,7 +45,7 @@ class Call(Struct, frozen=True):
     key: str | None = None
 
     def misuse(self) -> InvalidInput:
-        return InvalidInput(f"Write it as {self.command.usage}")
+        return InvalidInput(f"Write it as {self.command.usage}{'' if self.command.arguments else ', alone'}")
 
     def required(self) -> str:
         if not self.argument:

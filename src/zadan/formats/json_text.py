@@ -17,6 +17,8 @@ MAX_COMMENTED_SIZE = MEGABYTE
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = _STRING + r"|//.*|/\*[\s\S]*?(?:\*/|\Z)"
 _TRAILING_COMMA = _STRING + r"|,(?=\s*+[\]}])"
+# JavaScript writes one where it has cut a text short.
+_HALF_EMOJI = r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w"
 
 
 def parse_json(text: str, name: object) -> Any:
@@ -59,7 +61,7 @@ def _decode(text: str, name: object) -> Any:
 
 def _without_extras(text: str) -> str:
     # Line ends stay, so that an error still names the right line.
-    for pattern in (_COMMENT, _TRAILING_COMMA):
+    for pattern in (_COMMENT, _TRAILING_COMMA, _HALF_EMOJI):
         text = re.sub(pattern, lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
     return text
 

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
-from zadan.files import MEGABYTE, read_bytes
+from zadan.files import MEGABYTE, check_size, read_bytes
 from zadan.values.cast import MAX_NAME_LENGTH
 from zadan.values.errors import InvalidInput
 from zadan.values.messages import Picture
@@ -28,8 +28,7 @@ def read_picture(path: Path) -> Picture:
 def picture_from_bytes(name: str, data: bytes) -> Picture:
     """Check a file's contents, whatever its name claims. This is slow work for an event loop."""
     name = "".join(filter(str.isprintable, PureWindowsPath(name).name))[-MAX_NAME_LENGTH:] or "picture"
-    if len(data) > MAX_FILE_SIZE:
-        raise InvalidInput(f"{name} is over the limit of {MAX_FILE_SIZE // MEGABYTE} MB. Use a smaller file.")
+    check_size(data, MAX_FILE_SIZE, name)
     image, is_photo = _pixels(name, data)
     if not is_photo and len(lossless := _encoded(image, "PNG")) <= MOST_LOSSLESS_BYTES:
         return Picture(name, "image/png", lossless)

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
-from zadan.files import MEGABYTE
+from zadan.files import MEGABYTE, check_size
 from zadan.formats.document import Document, Place, plain_key
 from zadan.values.errors import InvalidInput
 
@@ -28,8 +28,7 @@ _TOKEN = "|".join(
 
 
 def toml_document(text: str, name: object) -> Document:
-    if len(text) > MAX_SIZE:
-        raise InvalidInput(f"{name} is over the limit of {MAX_SIZE // MEGABYTE} MB. Use a smaller file.")
+    check_size(text, MAX_SIZE, name)
     ends = [*_statement_ends(text, name), len(text)]
     try:
         data = tomllib.loads(text)

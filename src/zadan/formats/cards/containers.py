@@ -7,12 +7,12 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import PureWindowsPath
 from typing import Any
 
 from msgspec.structs import replace
 
 from zadan.files import MEGABYTE, decode
+from zadan.formats.archives import check_packing, check_paths
 from zadan.formats.cards.pictures import picture_in, thumbnail
 from zadan.formats.cards.schema import Card, body, read_card_or_book
 from zadan.formats.json_text import MAX_SIZE, parse_json
@@ -49,11 +49,6 @@ def portrait_uri(original: dict[str, Any]) -> str:
     tables = [each for each in assets if isinstance(each, dict)] if isinstance(assets, list) else []
     icons = [each for each in tables if each.get("type") == "icon"]
     return str(min(icons, key=lambda icon: icon.get("name") != "main", default={}).get("uri", ""))
-
-
-def stays_inside(member: str) -> bool:
-    path = PureWindowsPath(member)  # It takes both kinds of slash, and drives.
-    return not path.anchor and ".." not in path.parts
 
 
 def write_png(picture: bytes, cards: dict[str, bytes]) -> bytes:
@@ -118,8 +113,7 @@ def _read_charx(data: bytes, file: str) -> tuple[Card, bytes]:
 
 def _read_archive(archive: zipfile.ZipFile, file: str) -> tuple[Card, bytes]:
     names = archive.namelist()
-    if outside := next((name for name in names if not stays_inside(name)), None):
-        raise InvalidInput(f"{file} names a path outside itself, {outside[:80]!r}. Don't use this card.")
+    check_paths(archive, file)
     if "card.json" not in names:
         raise InvalidInput(f"{file} is an archive with no card.json at its top. Use a CHARX card.")
     card = _card(_member(archive, "card.json", file), file)
@@ -129,9 +123,7 @@ def _read_archive(archive: zipfile.ZipFile, file: str) -> tuple[Card, bytes]:
 
 def _member(archive: zipfile.ZipFile, name: str, file: str) -> bytes:
     member = archive.getinfo(name)
-    # `zipfile` can bound what deflate expands to, but not bzip2 or LZMA.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InvalidInput(f"{file} is compressed in an unusual way. Pack it again as an ordinary zip.")
+    check_packing([member], file)
     if member.file_size > MAX_SIZE:
         limit = MAX_SIZE // MEGABYTE
         raise InvalidInput(f"{name[:80]!r} in {file} expands to more than {limit} MB. Use a smaller card.")

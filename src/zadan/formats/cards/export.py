@@ -7,8 +7,9 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import replace
 
+from zadan.formats.archives import stays_inside
 from zadan.formats.cards.books import write_book
-from zadan.formats.cards.containers import EMBEDDED, portrait_uri, stays_inside, write_charx, write_png
+from zadan.formats.cards.containers import EMBEDDED, portrait_uri, write_charx, write_png
 from zadan.formats.cards.pictures import picture_in, portrait
 from zadan.formats.cards.schema import Own, body, standard_fields
 from zadan.values.cast import Character

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from zadan.files import MEGABYTE, decode, read_bytes, read_text
+from zadan.files import MEGABYTE, check_size, decode, read_bytes, read_text
 from zadan.formats.casts.group import Part, form_group
 from zadan.values.cast import Cast, Character, Person
 from zadan.values.errors import InvalidInput
@@ -37,8 +37,7 @@ def cast_from_bytes(
     report: Callable[[str], None] = _ignore,
 ) -> Cast:
     """Read an uploaded file, alone or as an addition to the cast that it is `joining`."""
-    if len(data) > MAX_FILE_SIZE:
-        raise InvalidInput(f"{name} is over the limit of {MAX_FILE_SIZE // MEGABYTE} MB. Use a smaller file.")
+    check_size(data, MAX_FILE_SIZE, name)
     part = _read_data(name, data, None, report)
     return form_group([joining, part], joining.user, report) if joining else form_group([part], user, report)
 

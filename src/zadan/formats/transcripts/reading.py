@@ -7,7 +7,6 @@ from pathlib import PurePath
 
 from zadan.formats.transcripts import chatgpt, own, sillytavern
 from zadan.formats.transcripts.source import MAX_SKIPPED, Source
-from zadan.values.errors import InvalidInput
 from zadan.values.transcript import Transcript
 
 
@@ -25,6 +24,6 @@ def read_transcripts(source: Source, zone: tzinfo) -> Iterator[Transcript]:
         if own.is_line(first):
             return iter([Transcript(name, own.read_lines(again, source, zone))])
         if "first_mes" in first or str(first.get("spec")).startswith("chara_card"):
-            raise InvalidInput(f"{source.name} is a character card. Use it with `zadan chat --cast FILE`.")
+            raise source.not_a_chat()
         source.skip(line, "it has no author, or no text")
     raise source.unreadable("holds no chat")

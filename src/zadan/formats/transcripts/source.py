@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from zadan.files import MEGABYTE
-from zadan.formats.cards.containers import stays_inside
+from zadan.formats.archives import check_packing, check_paths
 from zadan.formats.json_text import parse_json
 from zadan.values.errors import InvalidInput
 from zadan.values.transcript import Skipped
@@ -57,11 +57,16 @@ class Source:
             'exports, and UTF-8 lines such as {"author": "Mirel", "text": "Hello."}.'
         )
 
+    def not_a_chat(self) -> InvalidInput:
+        return InvalidInput(f"{self.name} looks like a character card. Use it with `zadan chat --cast FILE`.")
+
     def records(self) -> Iterator[Record]:
         try:
             size = self._path.stat().st_size
             with self._path.open("rb") as file:
-                if file.peek(2)[:2] == b"PK":
+                if file.peek().startswith(b"\x89PNG"):
+                    raise self.not_a_chat()
+                if file.peek().startswith(b"PK"):
                     yield from self._unzipped(file, size)
                 else:  # An archive may be larger, since only its conversations are read.
                     self._check_size(size, size)
@@ -91,15 +96,13 @@ class Source:
     def _conversation_files(self, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
         pattern = r"(?:^|/)conversations(-\d+)?\.json$"
         members = [each for each in archive.infolist() if re.search(pattern, each.filename, re.IGNORECASE)]
-        if not all(map(stays_inside, archive.namelist())):
-            raise InvalidInput(f"{self.name} names a path outside itself, so it is not a true export.")
+        check_paths(archive, self.name)
+        check_packing(members, self.name)
         if not members:
-            raise self.unreadable("holds no conversations.json")
-        # Other methods are unpacked without a bound on memory.
-        plain = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        if any(each.flag_bits & 1 or each.compress_type not in plain for each in members):
-            raise InvalidInput(
-                f"{self.name} is encrypted or unusually packed. Unzip it, and import its JSON."
+            raise (
+                self.not_a_chat()
+                if "card.json" in archive.namelist()
+                else self.unreadable("holds no conversations.json")
             )
         return sorted(members, key=lambda member: member.filename)
 
