@@ -9,7 +9,7 @@ import click
 from zadan.cli.common import asynchronous, out
 from zadan.cli.options import db_option
 from zadan.features.library import open_database
-from zadan.folders import data_folder
+from zadan.folders import database_file
 from zadan.settings import load_settings
 from zadan.store import copying
 from zadan.values.errors import InvalidInput, NotFound
@@ -44,7 +44,7 @@ async def backup(file: Path, db: str | None) -> None:
     try:
         with tempfile.TemporaryDirectory(dir=file.parent) as folder:  # Half a backup must never pass for one.
             unfinished = Path(folder, file.name)
-            saved = await _copy(db or load_settings().db or str(data_folder() / "zadan.db"), str(unfinished))
+            saved = await _copy(db or load_settings().db or str(database_file(None)), str(unfinished))
             unfinished.replace(file)
     except OSError as error:
         raise InvalidInput(f"Can't write {file}: {error.strerror}. Choose another folder.") from error

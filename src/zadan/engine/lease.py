@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from zadan.engine.reentry import refuse_reentry
 from zadan.engine.state import RoomState, Work
 from zadan.store import leases, tree
 from zadan.store.database import Sql, Unreachable
@@ -59,6 +60,7 @@ def lease_of(state: RoomState) -> Lease | None:
 
 async def between_rounds[T](state: RoomState, work: Work[T]) -> T:
     """Make one change to the message tree as soon as no round is in progress."""
+    refuse_reentry(state)
     async with state.turn:
         return await _when_free(state, work, keep_views=False)
 

@@ -1,9 +1,8 @@
 """Opening the database that the user named."""
 
 import os
-from pathlib import Path
 
-from zadan.folders import data_folder
+from zadan.folders import database_file
 from zadan.store.database import Database
 from zadan.store.sqlite import SqliteDatabase
 from zadan.values.errors import InvalidInput
@@ -11,10 +10,9 @@ from zadan.values.errors import InvalidInput
 
 async def connect(location: str | os.PathLike[str] | None) -> Database:
     """Open a path, ":memory:", a PostgreSQL URL or else the default file, and update its tables."""
-    where = os.fspath(location) if location else str(data_folder() / "zadan.db")
-    if "://" in where:
+    if "://" in (where := os.fspath(location or "")):
         return await _connect_to_server(where.strip())
-    return await SqliteDatabase.open(None if where == ":memory:" else Path(where).expanduser().absolute())
+    return await SqliteDatabase.open(database_file(location))
 
 
 async def _connect_to_server(url: str) -> Database:
