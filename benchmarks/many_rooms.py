@@ -10,8 +10,9 @@ With `--postgres` the servers share a new PostgreSQL, which flushes to the disk.
 readers are dealt out among them and each room's lines go to them in turn, so half of all replies are relayed.
 
 The first room has two more readers. One never reads until the end, and is sent more than its connection can
-hold. The other resets its connection in the middle of a reply. Memory is the largest resident size of one
-server, sampled every 50 ms. The mock, the readers, the servers and the database share this computer's cores.
+hold. It must catch up, unless it has been stuck for so long that a server hangs up. The other resets its
+connection in the middle of a reply. Memory is the largest resident size of one server, sampled every 50 ms.
+The mock, the readers, the servers and the database share this computer's cores.
 """
 
 import argparse
@@ -31,8 +32,9 @@ from yarl import URL
 
 from benchmarks.rig import CHUNKS, mock_model
 from tests.support.postgres import Postgres
+from zadan.web.api.stream import STUCK_SECONDS
 
-PACE, ROUNDS, PATIENCE = 0.05, 3, 300
+PACE, ROUNDS, PATIENCE = 0.05, 3, 600
 TOKEN = "benchmark"
 LINE = "John, tell me about your day."
 FLOOD = f"{LINE} {'and so on ' * 60_000}"
@@ -128,11 +130,17 @@ def vanish(reader):
     reader.close()
 
 
+def fate_of(slow_reader, last_reply, seconds):
+    if any(last_reply.encode() in line for line in slow_reader.makefile("rb")):
+        return "caught up"
+    return "was dropped, as is due" if seconds > STUCK_SECONDS else "was LOST"
+
+
 async def through_zadan(client, servers, count):
-    """Give the measured replies, their rate, the damaged rooms' count, and if the slow reader caught up."""
+    """Give the measured replies, their rate, the damaged rooms' count, and the slow reader's fate."""
     rooms = [Room(client, servers, number) for number in range(count)]
     await asyncio.gather(*(room.open() for room in rooms))
-    first, replies = rooms[0], []
+    first, replies, flooded = rooms[0], [], time.perf_counter()
     with first.idle_reader() as slow, first.idle_reader() as vanishing:
         await asyncio.gather(first.say(FLOOD), *(room.say() for room in rooms[1:]))
         asyncio.get_running_loop().call_later(CHUNKS * PACE * 0.8, vanish, vanishing)
@@ -140,8 +148,8 @@ async def through_zadan(client, servers, count):
         for _ in range(ROUNDS):
             replies += await asyncio.gather(*(room.say() for room in rooms))
         rate = len(replies) / (time.perf_counter() - began)
-        caught_up = any(first.replies[-1].text.encode() in line for line in slow.makefile("rb"))
-    return replies, rate, sum(await asyncio.gather(*(room.is_damaged() for room in rooms))), caught_up
+        fate = fate_of(slow, first.replies[-1].text, time.perf_counter() - flooded)
+    return replies, rate, sum(await asyncio.gather(*(room.is_damaged() for room in rooms))), fate
 
 
 async def sample_memory(processes, sizes):
@@ -178,7 +186,7 @@ async def measure(mock, servers, count, postgres):
             direct += await asyncio.gather(*(call_directly(client, mock) for _ in range(count)))
         sampling = asyncio.create_task(sample_memory(processes, sizes))
         before = cpu_seconds(processes), cpu_seconds(database_processes(postgres))
-        replies, rate, damaged, caught_up = await through_zadan(client, addresses, count)
+        replies, rate, damaged, fate = await through_zadan(client, addresses, count)
         after = cpu_seconds(processes), cpu_seconds(database_processes(postgres))
         sampling.cancel()
     rows = {"direct": percentiles(direct[count:]), "through zadan": percentiles(replies)}
@@ -189,14 +197,12 @@ async def measure(mock, servers, count, postgres):
     ours, theirs = (
         (end - start) / count / (1 + ROUNDS) * 1000 for start, end in zip(before, after, strict=True)
     )
-    print(
-        f"{count} rooms, {damaged} damaged; {rate:.0f} replies a second; slow reader caught up: {caught_up}"
-    )
+    print(f"{count} rooms, {damaged} damaged; {rate:.0f} replies a second; the slow reader {fate}")
     print(f"Peak memory {max(sizes) / 1e6:.0f} MB; {ours:.1f} ms of server CPU for each reply")
     if postgres:  # A server keeps every connection that it has opened, so this is the peak.
         [(held,)] = postgres.execute("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'zadan'")
         print(f"{held} connections; {theirs:.1f} ms of PostgreSQL's CPU for each reply")
-    return bool(damaged) or not caught_up
+    return bool(damaged) or "LOST" in fate
 
 
 def main():

@@ -1,3 +1,5 @@
+import pytest
+
 from benchmarks.campaign import FAULTS, REPLY, check, run_campaign
 
 
@@ -10,9 +12,11 @@ async def test_no_line_is_lost_or_doubled_and_no_rounds_interleave_under_faults(
 
 
 async def test_without_fencing_the_checker_fails(postgres):
-    problems, _ = await run_campaign(postgres, ["pause"] * 5, fenced=False)
-
-    assert [problem for problem in problems if not problem.startswith("refused")]
+    for seed in range(5):  # A pause does harm only if it falls in a round that has more to write.
+        problems, _ = await run_campaign(postgres, ["pause"] * 5, seed, fenced=False)
+        if any(not problem.startswith("refused") for problem in problems):
+            return
+    pytest.fail("The checker found no damage.")
 
 
 def test_the_checker_names_each_kind_of_damage():
