@@ -11,6 +11,7 @@ from zadan.engine.equipment import Equipment
 from zadan.engine.hub import Listener
 from zadan.engine.lease import leased
 from zadan.engine.memory.summaries import Summaries
+from zadan.engine.reentry import refuse_reentry
 from zadan.engine.round import Round
 from zadan.engine.state import RoomState
 from zadan.values.errors import ZadanError
@@ -76,6 +77,7 @@ class Rounds:
 
     def start(self, opening: Opening, listener: Listener | None = None) -> Playing:
         """Queue a round. `listener` hears the room's events only while it is this round's turn."""
+        refuse_reentry(self.state)
         acting.require_tokens()
         playing = Playing()
         playing.task = asyncio.create_task(self._play(playing, opening, listener))
