@@ -231,7 +231,7 @@ async def test_aliases_later_classes_and_imports_for_type_checkers_all_work(tmp_
     assert function_tool(order, TOKYO).spec.parameters["properties"]["size"]["description"] == "How big."
     with pytest.raises(ToolError, match="size"):
         await run(order, **arguments | {"size": "XL"})
-    with pytest.raises(InvalidInput, match="report can't be a tool.*never_installed"):
+    with pytest.raises(InvalidInput, match=r"report can't be a tool.*never_installed"):
         function_tool(defined["report"], TOKYO)
 
 

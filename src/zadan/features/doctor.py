@@ -131,9 +131,7 @@ async def _tool(source: str) -> tuple[Verdict, str]:
     code, _, function = source.rpartition(":")
     file = code if code.endswith(".py") and function else source  # Or else it is a prompt skill.
     if source.endswith(".py") or not Path(file).exists():
-        raise InvalidInput(
-            f"{source} names no file. Write file.py:function, or a skill's path, under [tools] in your settings."
-        )
+        raise InvalidInput(f"{source} names no file. Write file.py:function or a skill's path under [tools].")
     return "ok", f"{file} exists"
 
 

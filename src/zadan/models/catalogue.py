@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from zadan.models.failures import UNUSABLE, Failure, explain, wrong_kind
+from zadan.models.explaining import explain, wrong_kind
+from zadan.models.failures import UNUSABLE, Failure
 from zadan.models.servers import Server
 from zadan.models.transport import get_json
 

@@ -27,8 +27,8 @@ def fit(request: Request, habits: Habits) -> Request:
     if prompt.steps and not tools:
         # Results that were meant for messages of their own are quoted, so that none passes for a speaker.
         quote = "> " if request.tools else ""
-        told = (_told(result, quote) for step in prompt.steps for result in step.results)
-        prompt = _add_to_tail(replace(prompt, steps=()), *told)
+        results = (told(result, quote) for step in prompt.steps for result in step.results)
+        prompt = _add_to_tail(replace(prompt, steps=()), *results)
     if schema and "schema" in refused:
         written = msgspec.json.encode(schema).decode()
         prompt, schema = _add_to_tail(prompt, f"Answer only with JSON that fits this schema: {written}"), None
@@ -53,11 +53,10 @@ def _add_to_tail(prompt: Prompt, *texts: str) -> Prompt:
     return replace(prompt, tail="\n\n".join(filter(None, (prompt.tail, *texts))))
 
 
-def _told(result: ToolResult, quote: str) -> str:
-    label = (
-        f"[The tool {result.call.name}({result.call.arguments}) {'failed' if result.failed else 'returned'}:]"
-    )
-    return f"{label}\n{textwrap.indent(result.text, quote)}"
+def told(result: ToolResult, quote: str = "") -> str:
+    """Put a tool's result in words, for a model that has no place for one."""
+    call, outcome = result.call, "failed" if result.failed else "returned"
+    return f"[The tool {call.name}({call.arguments}) {outcome}:]\n{textwrap.indent(result.text, quote)}"
 
 
 def _unseen(turn: Turn) -> Turn:

@@ -9,7 +9,8 @@ from importlib import import_module
 from msgspec.structs import replace
 
 from zadan.models.apis import Call
-from zadan.models.failures import Failure, explain, retired, successor, wrong_kind
+from zadan.models.explaining import explain, retired, successor, wrong_kind
+from zadan.models.failures import Failure
 from zadan.models.fitting import refusals
 from zadan.models.habits import SAMPLING, Habits, amendments, guess, known_window
 from zadan.models.servers import Server

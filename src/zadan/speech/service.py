@@ -4,7 +4,8 @@ import aiohttp
 import msgspec
 
 from zadan.models import transport
-from zadan.models.failures import Failure, explain
+from zadan.models.explaining import explain
+from zadan.models.failures import Failure
 from zadan.models.servers import Server
 from zadan.values.errors import ModelError
 

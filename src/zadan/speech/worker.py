@@ -5,8 +5,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-import psutil
-
+from zadan.models.local.cores import physical_cores
 from zadan.models.local.jobs import Jobs
 from zadan.models.local.progress import Report
 from zadan.models.local.wire import Cancel, Failed, Made, Parent
@@ -15,7 +14,7 @@ from zadan.values.errors import InvalidInput, ZadanError
 
 
 def work(job: Job, report: Report, is_wanted: Callable[[], bool]) -> bytes:
-    cores = psutil.cpu_count(logical=False) or 1
+    cores = physical_cores()
     if isinstance(job, Speak):
         from zadan.speech import piper
 

@@ -40,7 +40,9 @@ def function_tool(
     descriptions = {each.arg_name: _one_line(each.description) for each in doc.params}
     try:
         parameters = with_type_imports(function, partial(Parameters, function, descriptions))
-    except (TypeError, NameError, ValueError, ImportError, RecursionError) as error:
+    except RecursionError:
+        raise InvalidInput(f"{name} can't be a tool: a type alias refers to itself. Use Any there.") from None
+    except (TypeError, NameError, ValueError, ImportError) as error:
         raise InvalidInput(
             f"{name} can't be a tool: {error}. Give its parameters types such as str, int, list or datetime."
         ) from error

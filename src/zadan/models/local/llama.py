@@ -16,6 +16,7 @@ from typing import Any
 import psutil
 import xllamacpp
 
+from zadan.models.local.cores import physical_cores
 from zadan.models.local.dialect import Dialect
 from zadan.models.local.header import read_header
 from zadan.values.errors import ContextOverflow, ModelError
@@ -138,18 +139,6 @@ class Llama:
         return ContextOverflow(
             f"The prompt is over the model's {self.window:,} tokens. Send less.", self.window
         )
-
-
-def physical_cores() -> int:
-    """More threads than cores make llama.cpp many times slower, since each spins while it waits."""
-    cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
-    if hasattr(os, "sched_getaffinity"):
-        cores = min(cores, len(os.sched_getaffinity(0)))
-    try:
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-    except OSError, ValueError:  # Not in a container with a CPU limit.
-        return cores
-    return max(1, min(cores, quota // period))
 
 
 def _has_gpu() -> bool:

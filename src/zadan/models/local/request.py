@@ -5,10 +5,11 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from zadan.models.fitting import told
 from zadan.models.local.shelf import prompts_folder
 from zadan.models.local.wire import Generate
 from zadan.values.model import Request
-from zadan.values.prompt import Prompt, ToolResult
+from zadan.values.prompt import Prompt
 
 _EXACT = {"temperature": 0, "max_tokens": 2048}
 _CHATTY = _EXACT | {"temperature": 0.5, "top_p": 0.9, "top_k": 40, "min_p": 0.1}
@@ -39,13 +40,8 @@ def _turns(prompt: Prompt) -> list[tuple[str, str]]:
         if step.text.strip():
             turns += [("user", _joined(last)), ("assistant", step.text)]
             last = []
-        last += map(_described, step.results)
+        last += map(told, step.results)
     return [*turns, ("user", _joined(last))]
-
-
-def _described(result: ToolResult) -> str:
-    outcome = "failed" if result.failed else "returned"
-    return f"[The tool {result.call.name}({result.call.arguments}) {outcome}:]\n{result.text}"
 
 
 def _joined(parts: list[str]) -> str:
