@@ -1,9 +1,9 @@
 """How many date phrases are resolved rightly, beside plain `dateparser`.
 
-The phrases in data/date_phrases.txt are model-labelled. zadan is right only if both ends of its range are,
+The phrases in data/date_phrases*.txt are model-labelled. zadan is right only if both ends of its range are,
 or if it asks where the label is "?". `dateparser` returns a moment, so it is judged more kindly: it is right
 if the moment falls anywhere in the range, or if it returns nothing where the label is "?". It is given the
-language, the present moment and the zone. Pass another file's path to score that one.
+language, the present moment and the zone. Pass a file's path to score only that one.
 """
 
 import sys
@@ -16,7 +16,7 @@ from zoneinfo import ZoneInfo
 
 from zadan.decisions.dates import Unclear, resolve
 
-PHRASES = Path(__file__).parent / "data" / "date_phrases.txt"
+PHRASES = sorted((Path(__file__).parent / "data").glob("date_phrases*.txt"))
 Range = tuple[datetime, datetime] | None
 
 
@@ -27,8 +27,8 @@ class Case(NamedTuple):
     expected: Range
 
 
-def cases(path: Path = PHRASES) -> Iterator[Case]:
-    for line in path.read_text(encoding="utf-8").splitlines():
+def cases(*paths: Path) -> Iterator[Case]:
+    for line in "\n".join(path.read_text(encoding="utf-8") for path in paths or PHRASES).splitlines():
         if line.startswith("@"):
             _, language, moment, zone = line.split()
             now = datetime.fromisoformat(moment).replace(tzinfo=ZoneInfo(zone))

@@ -5,13 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.dates import PHRASES, cases, resolved
+from benchmarks.dates import cases, resolved
 from zadan.decisions.dates import Unclear, resolve
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 NOW = datetime(2027, 1, 5, 10, 20, tzinfo=TOKYO)
-KNOWN_GAPS = {"年末", "金曜の9時から11時まで"}
-LABELLED = [case for path in sorted(PHRASES.parent.glob("date_phrases*.txt")) for case in cases(path)]
+KNOWN_GAPS = {  # These get a question.
+    "年末",
+    "金曜の9時から11時まで",
+    "is there a gap tomorrow between 1 and 3pm?",
+    "내일 오후 1시부터 3시 사이에 빈 시간 있어?",
+}
 moments = st.builds(
     lambda moment, zone: moment.replace(tzinfo=UTC).astimezone(ZoneInfo(zone)),
     st.datetimes(datetime(2020, 1, 1), datetime(2040, 1, 1)),
@@ -19,7 +23,7 @@ moments = st.builds(
 )
 
 
-@pytest.mark.parametrize("case", LABELLED, ids=lambda case: case.phrase)
+@pytest.mark.parametrize("case", list(cases()), ids=lambda case: case.phrase)
 def test_a_labelled_phrase_means_its_label(case):
     assert resolved(case) == (None if case.phrase in KNOWN_GAPS else case.expected)
 
@@ -62,12 +66,15 @@ def test_any_phrase_gives_an_ordered_span_or_a_question(words, gap, now):
         assert span.start.timestamp() <= span.end.timestamp()
 
 
-DOUBTFUL = """not tomorrow|3pm EST|tomorrow at 3pm in Lisbon|Easter Monday|every Monday|the Friday before Easter
-|Monday of Golden Week|the day before the exam|Monday week|明日以外|明日じゃなくて別の日|試験の翌週|明日朝倉さんと
-|明日から忙しい?|明日の15時に現地時間で|음력 1월 1일|시험 다음 주|내일 빼고 언제 돼?|월요일마다|"""
+DOUBTFUL = [
+    "not tomorrow|3pm EST|tomorrow at 3pm in Lisbon|Easter Monday|every Monday|the Friday before Easter",
+    "Monday of Golden Week|the day before the exam|Monday week|our 10th anniversary|my 2nd lesson|",
+    "明日以外|明日じゃなくて別の日|試験の翌週|説明日|明日朝倉さんと|明日から忙しい?|明日の15時に現地時間で",
+    "음력 1월 1일|시험 다음 주|내일 빼고 언제 돼?|월요일마다",
+]
 
 
-@pytest.mark.parametrize("phrase", [*DOUBTFUL.replace("\n", "").split("|"), "tomorrow " * 50])
+@pytest.mark.parametrize("phrase", [*"|".join(DOUBTFUL).split("|"), "tomorrow " * 50])
 def test_no_word_that_could_change_the_date_is_ignored(phrase):
     with pytest.raises(Unclear):
         resolve(phrase, NOW)

@@ -34,18 +34,25 @@ def without_chatter(words: Sequence[Word]) -> Sequence[Word]:
     if "hour" in facts and _PERHAPS_A_ZONE.search(_text([*head, *tail])):
         return words
     # The nearest word on each side stays if it is known, as it may be a "from" or an "until".
-    if _is_chatter(head) and _is_apart(head, date[0]):
+    if _is_chatter(head) and _starts_after(head, date[0]):
         head = _known(head[-1:])
-    if _is_chatter(tail) and (tail[0].facts is not None or date[-1].text.endswith(" ")):
-        tail = _known(tail[:1])  # But not the 朝 of 朝倉さん.
+    if _is_chatter(tail) and _ends_before(date[-1], tail[0]):
+        tail = _known(tail[:1])
     return [*head, *date, *tail]
 
 
-def _is_apart(head: Sequence[Word], first: Word) -> bool:
+def _starts_after(head: Sequence[Word], first: Word) -> bool:
     """Tell whether the words before a date are no part of it, unlike "Easter Monday" or 「試験の翌週」."""
-    if not _text(head).isascii():
-        return head[-1].text.strip() in ("、", ",")
-    return head[-1].facts is not None or bool(_FROM_TODAY.intersection(first.facts or ()))
+    facts, before = (first.facts or {}).keys(), head[-1]
+    if _text(head).isascii():
+        return before.facts is not None or bool(facts & {*_FROM_TODAY, "which"})
+    is_whole_word = before.facts is not None or before.text.endswith(" ")  # Not the 明日 of 説明日.
+    return before.text.strip() in ("、", ",") or ("day_offset" in facts and is_whole_word)
+
+
+def _ends_before(last: Word, following: Word) -> bool:
+    """Tell whether a date's last word is its own, unlike those of "10th anniversary" or 「朝倉さん」."""
+    return following.facts is not None or (last.text.endswith(" ") and "day" not in (last.facts or ()))
 
 
 def _is_chatter(words: Sequence[Word]) -> bool:
