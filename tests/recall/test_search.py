@@ -14,7 +14,7 @@ LINES = [
 
 
 async def find(database, text, limit=20):
-    return [(room, each.text) for room, each in await database.read(search, text, owner="me", limit=limit)]
+    return [(room, each.text) for room, each in await search(database, text, owner="me", limit=limit)]
 
 
 @pytest.mark.parametrize(
@@ -64,4 +64,5 @@ async def test_the_newest_come_first_from_all_of_the_owners_rooms(database, open
 async def test_a_match_is_found_behind_many_near_misses(chat):
     await chat.add("I write C++.", *["I write C."] * 1200)
 
-    assert await find(chat.database, "write c++") == [("cafe", "I write C++.")]
+    for text in ("write c++", "rite c++"):
+        assert await find(chat.database, text) == [("cafe", "I write C++.")]

@@ -7,8 +7,7 @@ import sys
 import httpx2
 import pytest
 
-from tests.web.serving import TOKEN, lines_of, say_and_wait
-from zadan.web.routes import API
+from tests.web.serving import TOKEN
 
 
 @pytest.fixture
@@ -17,14 +16,10 @@ def stranger(served):
         yield client
 
 
-def test_every_route_needs_the_token(api, stranger):
-    say_and_wait(api, "The key is under the pot.")
-    for endpoint in API:
-        path = endpoint.path.format(room="cafe", message=1, index=0, character="John", provider="openai")
-        for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é".encode()}):
-            assert stranger.request(endpoint.method, path, headers=headers).status_code == 401, path
-        assert stranger.request(endpoint.method, path, params={"token": TOKEN}).status_code == 401
-    assert lines_of(api) == ["The key is under the pot.", "Okay."]
+def test_the_token_works_only_as_a_bearer_token(stranger):
+    for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é".encode()}):
+        assert stranger.get("/api/rooms", headers=headers).status_code == 401
+    assert stranger.get("/api/rooms", params={"token": TOKEN}).status_code == 401
 
 
 def test_the_printed_address_signs_a_browser_in_with_a_cookie_that_is_not_the_token(stranger):

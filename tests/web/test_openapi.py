@@ -66,6 +66,19 @@ def practise(call, model):
     call("remove_card", card=card)
 
 
+def administer(call):
+    call("invite", {"name": "Ana"})
+    call("allow", {"rate": 5, "grants": ["voice"]}, name="Ana")
+    call("add_guest", {"name": "Ana"})
+    call("make_token", {"name": "script"})
+    for name in ("list_people", "export_own"):
+        call(name)
+    call("remove_token", token=call("own_account")["tokens"][0]["id"])
+    for name in ("remove_guest", "revoke", "erase_person"):
+        call(name, name="Ana")
+    call("erase_own", may_fail=True)
+
+
 def test_the_document_is_true_of_every_route(served, model):
     model.script, model.pages = (
         [Calls(("calculator", {"expression": "1+1"})), "Two."],
@@ -103,6 +116,7 @@ def test_the_document_is_true_of_every_route(served, model):
     call("fork_room", {"name": "copy"})
     call("create_room", {"cast": "korean"})
     call("import_file", content='{"author": "Oda", "text": "Hi."}', name="log.jsonl")
+    administer(call)
     call("remove_room")
 
     tested_elsewhere = {each.name for each in API if not each.handler.__module__.startswith("zadan.web.api")}

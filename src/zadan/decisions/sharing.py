@@ -18,6 +18,11 @@ def is_person(member: str) -> bool:
     return member == OWNER or member.startswith(GUEST)
 
 
+def name_beside(cast: Cast, name: str) -> str:
+    """Give what a person is called in a room, where a character may already have their name."""
+    return f"{name[:90]} (human)" if cast.find(name) else name
+
+
 def seen(who: str, lines: Iterable[Message]) -> list[Message]:
     return [redacted(who, line) for line in lines if witnessed(who, line.audience)]
 
@@ -33,7 +38,7 @@ def redacted(who: str, line: Message) -> Message:
     return replace(line, tools=tuple(tools))
 
 
-def seen_event(who: str, event: Event) -> Event | None:
+def seen_event[E: Event](who: str, event: E) -> E | None:
     is_witness = witnessed(who, None if event.heard_by is UNSET else event.heard_by)
     if isinstance(event, events.RoundFinished):  # Everybody needs to know that the room is free.
         return replace(

@@ -69,6 +69,11 @@ def require_host(room: Snapshot) -> None:
         raise Forbidden(f"Only this room's host, {room.setup.cast.user.name}, can do that.")
 
 
+def require_owner() -> None:
+    if account():
+        raise Forbidden("Only this server's owner can do that.")
+
+
 def is_granted(grant: str) -> bool:
     return (own := account()) is None or grant in own.grants
 
@@ -100,6 +105,14 @@ def require_tokens() -> None:
         from zadan.store import accounts
 
         accounts.require_tokens(own, time.time())
+
+
+async def spend_on(text: str) -> None:
+    """Count words that are spoken or heard as a model's tokens are counted."""
+    if invited := _invited.get():
+        from zadan.store import accounts
+
+        await invited.ledger.write(accounts.reserve, invited.account.id, count_tokens(text))
 
 
 def stream(model: Model, request: Request) -> AsyncGenerator[Chunk]:

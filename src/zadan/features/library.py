@@ -26,14 +26,14 @@ async def open_database(db: Location | None = None) -> AsyncIterator[Database]:
 
 async def list_rooms(database: Database) -> list[RoomInfo]:
     """List the rooms, the last used first."""
-    return await database.read(rooms.listing, acting.actor())
+    return list((await database.read(rooms.within_reach, acting.actor())).values())
 
 
 async def search(database: Database, text: str, limit: int = 50) -> list[tuple[str, Message]]:
     """Find the messages that hold every word of `text`, each with the name of its room."""
     from zadan.store.search import search as search_store
 
-    return await database.read(search_store, text, owner=acting.actor(), limit=limit)
+    return await search_store(database, text, owner=acting.actor(), limit=limit)
 
 
 async def remove_room(database: Database, name: str) -> None:

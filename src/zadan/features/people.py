@@ -18,6 +18,8 @@ from zadan.values.settings import Settings
 INVITATION_DAYS = 7
 RETRY_SECONDS = 0.2
 
+_ROLES = ("user", "assistant", "system")
+
 
 class Allowance(TypedDict, total=False):
     """What is left out, or None, stays as it is."""
@@ -31,11 +33,24 @@ async def everyone(database: Database) -> list[Account]:
     return await database.read(accounts.listing)
 
 
+async def named(database: Database, name: str) -> Account:
+    return await database.read(accounts.named, name)
+
+
+def checked_person(name: str) -> str:
+    name = checked_name(" ".join(name.split()))
+    if not name.isprintable() or set(fold(name)) & set(":()[]@") or fold(name) in _ROLES:
+        raise InvalidInput(f"{name!r} could pass for somebody else in a chat. Use the person's plain name.")
+    return name
+
+
+def link(home: str, code: str) -> str:
+    return f"{home.rstrip('/')}/?invitation={code}"
+
+
 async def invite(database: Database, name: str, days: float = INVITATION_DAYS) -> str:
     """Give a code that lets one browser in, once. Inviting somebody again keeps their rooms."""
-    name = checked_name(" ".join(name.split()))
-    if not name.isprintable() or set(name) & set(":：()[]@") or fold(name) in ("user", "assistant", "system"):
-        raise InvalidInput(f"{name!r} could pass for somebody else in a chat. Use the person's plain name.")
+    name = checked_person(name)
 
     def add(sql: Sql) -> str:
         account = accounts.lock(sql, accounts.ensure(sql, name).id)
@@ -66,7 +81,11 @@ async def join(database: Database, code: str) -> str:
     return await database.write(redeem)
 
 
-def grantable(settings: Settings) -> list[str]:
+async def grantable(settings: Settings) -> list[str]:
+    return await asyncio.to_thread(_grantable, settings)
+
+
+def _grantable(settings: Settings) -> list[str]:
     from zadan.engine.tooling.built_in import REACH
 
     return list(
@@ -82,7 +101,7 @@ async def allow(database: Database, settings: Settings, name: str, **wanted: Unp
     if not all(0 <= number <= MOST for number in numbers.values()):
         raise InvalidInput(f"A rate or a budget is a number from 0 to {MOST:,}.")
     grants = None if (given := wanted.get("grants")) is None else frozenset(given)
-    choices = await asyncio.to_thread(grantable, settings)
+    choices = await grantable(settings)
 
     def change(sql: Sql) -> Account:
         account = accounts.lock(sql, accounts.named(sql, name).id)

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from zadan.decisions.sharing import name_beside
 from zadan.engine import acting
 from zadan.engine.room import AsyncRoom
 from zadan.store import accounts, leases, messages, rooms, tree
@@ -25,9 +26,10 @@ async def add_guest(room: AsyncRoom, name: str) -> None:
             raise InvalidInput(f"{account.name} is already here.")
         if len(cast.guests) >= MOST_GUESTS:
             raise InvalidInput(f"A room can have {MOST_GUESTS} guests. Remove one first.")
-        user = replace(cast.user, name=host.name) if host else cast.user  # Others must know who this is.
+        # Others must know who this is.
+        user = replace(cast.user, name=name_beside(cast, host.name)) if host else cast.user
         known_as = rooms.free_name(sql, account.id, f"{state.name} ({user.name})"[:MAX_NAME_LENGTH].strip())
-        guests = (*cast.guests, Guest(account.name, id=GUEST + account.id, room=known_as))
+        guests = (*cast.guests, Guest(name_beside(cast, account.name), id=GUEST + account.id, room=known_as))
         setup = replace(here.setup, cast=replace(cast, user=user, guests=guests), was_shared=True)
         rooms.save_setup(sql, here, setup)
         rooms.set_member(sql, here.id, account.id, known_as)

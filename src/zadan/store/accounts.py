@@ -29,9 +29,9 @@ def get(sql: Sql, person: str) -> Account:
 
 
 def named(sql: Sql, name: str) -> Account:
-    if found := _select(sql, "folded = ? AND id != ?", fold(name.replace("\0", "")), OWNER):
+    if found := _select(sql, "folded = ? AND id != ?", fold(" ".join(name.replace("\0", "").split())), OWNER):
         return found[0]
-    raise NotFound(f"Nobody called {name[:100]!r} has been invited. `zadan people` lists those who have.")
+    raise NotFound(f"Nobody called {name[:100]!r} has been invited. Check the spelling.")
 
 
 def ensure(sql: Sql, name: str) -> Account:

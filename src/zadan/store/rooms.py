@@ -160,15 +160,6 @@ def save_setup(sql: Sql, room: Snapshot, setup: Setup) -> None:
     )
 
 
-def listing(sql: Sql, owner: str, limit: int = 1_000_000) -> list[RoomInfo]:
-    """List the owner's rooms, the last used first."""
-    rows = sql.execute(
-        "SELECT name, outline, position, updated FROM rooms WHERE owner = ? ORDER BY updated DESC LIMIT ?",
-        (owner, limit),
-    )
-    return [_info(*row) for row in rows]
-
-
 def with_character(sql: Sql, owner: str, character: str) -> list[int]:
     """Find the owner's rooms whose cast has a character with this id, the last used first."""
     rows = sql.execute("SELECT id, outline FROM rooms WHERE owner = ? ORDER BY updated DESC", (owner,))
@@ -181,10 +172,9 @@ def with_character(sql: Sql, owner: str, character: str) -> list[int]:
 
 def shared_by(sql: Sql, owner: str, character: str) -> list[int]:
     """Find the owner's rooms in which memory across rooms is on for a character, the last used first."""
-    rows = sql.execute(
-        "SELECT id, outline FROM rooms WHERE owner = ? AND outline LIKE ? ORDER BY updated DESC",
-        (owner, '%"roaming":[%'),
-    )
+    roams = """outline LIKE '%"roaming":["%'"""  # Written as the index is, so that it is used.
+    query = f"SELECT id, outline FROM rooms WHERE owner = ? AND {roams} ORDER BY updated DESC"
+    rows = sql.execute(query, (owner,))
     return [
         room
         for room, outline in rows

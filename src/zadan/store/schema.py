@@ -26,6 +26,7 @@ CREATE TABLE rooms (
     tokens_cached BIGINT NOT NULL DEFAULT 0,
     UNIQUE (owner, name)
 );
+CREATE INDEX rooms_roaming ON rooms (owner) WHERE outline LIKE '%"roaming":["%';
 
 -- Apart from `rooms`, whose row is rewritten for every message, because a cast can be megabytes.
 CREATE TABLE setups (

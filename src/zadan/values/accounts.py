@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-USUAL_RATE = 120
+USUAL_RATE = 300
 USUAL_BUDGET = 500_000
 MOST = 10**12
 

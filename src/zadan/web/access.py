@@ -6,15 +6,19 @@ import secrets
 import tempfile
 from pathlib import Path
 
+from msgspec import Struct
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
 from zadan.folders import data_folder
+from zadan.store import accounts
+from zadan.values.accounts import Account
 from zadan.values.cast import OWNER
 from zadan.values.errors import InvalidInput, ZadanError
 from zadan.web.site import Site
 
 COOKIE_SECONDS = 365 * 24 * 3600
+PERSONS_COOKIE = "zadan-person"
 
 
 def owners_token() -> str:
@@ -39,21 +43,41 @@ def _new_token(file: Path) -> str:
     return token
 
 
-def identify(site: Site, request: HTTPConnection) -> str | None:
-    """Give the id of the person who sent the request, or None for a stranger."""
+class Caller(Struct, frozen=True):
+    account: Account | None = None  # None for the owner.
+    digest: str | None = None  # Of their token, if it is one that can be revoked.
+
+
+async def identify(site: Site, request: HTTPConnection) -> Caller | None:
+    """Give None for a stranger."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
-        return holder_of(site, token.strip())
+        return await holder_of(site, token.strip())
     name, value = _cookie(site.token)
-    return OWNER if _same(request.cookies.get(name, ""), value) else None
+    if _same(request.cookies.get(name, ""), value):
+        return Caller()
+    return await holder_of(site, request.cookies.get(PERSONS_COOKIE, ""))
 
 
-def holder_of(site: Site, token: str) -> str | None:
-    return OWNER if _same(token, site.token) else None
+async def holder_of(site: Site, token: str) -> Caller | None:
+    if is_owners(site, token):
+        return Caller()
+    if token and (account := await site.database.read(accounts.holder, token, "browser", "api")):
+        return Caller(None if account.id == OWNER else account, accounts.digest(token))
+    return None
 
 
-def sign_in(response: Response, token: str, *, secure: bool) -> None:
-    response.set_cookie(*_cookie(token), COOKIE_SECONDS, httponly=True, samesite="lax", secure=secure)
+def is_owners(site: Site, token: str) -> bool:
+    return _same(token, site.token)
+
+
+def sign_in(response: Response, site: Site, token: str, *, secure: bool) -> None:
+    """A browser is whoever last signed in with it."""
+    name, value = _cookie(site.token)
+    if not is_owners(site, token):
+        response.delete_cookie(name, httponly=True, secure=secure)
+        name, value = PERSONS_COOKIE, token
+    response.set_cookie(name, value, COOKIE_SECONDS, httponly=True, samesite="lax", secure=secure)
 
 
 def _cookie(token: str) -> tuple[str, str]:

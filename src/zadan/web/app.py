@@ -19,7 +19,7 @@ from zadan.settings import load_settings
 from zadan.values.errors import ZadanError
 from zadan.values.settings import Settings
 from zadan.web.errors import answer_error
-from zadan.web.gallery import load_gallery
+from zadan.web.gallery import Gallery
 from zadan.web.guard import Guard
 from zadan.web.operations.draining import DrainingServer
 from zadan.web.operations.front import Front
@@ -45,7 +45,7 @@ async def open_site(
 ) -> AsyncIterator[Site]:
     """Open the database and load the casts. `casts` are files to offer beside the built-in ones."""
     settings, options = await asyncio.to_thread(load_settings), options or {}
-    offered = await asyncio.to_thread(load_gallery, casts, system, settings.user, report)
+    gallery = await asyncio.to_thread(Gallery, casts, system, settings.user, report)
     await _try_options(options, settings)
     async with open_database(db or settings.db) as database, Registry(partial(watch, database)) as registry:
         yield Site(
@@ -54,7 +54,7 @@ async def open_site(
             token=token,
             host=urlsplit(public_url or "").hostname or host,
             public_url=public_url,
-            casts=offered,
+            gallery=gallery,
             options=options,
             registry=registry,
         )

@@ -7,6 +7,7 @@ and any others from the path or the query. It returns a value to send as JSON, N
 import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,8 +15,9 @@ import msgspec
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from zadan.formats.files import MEGABYTE
+from zadan.files import MEGABYTE
 from zadan.values.errors import InvalidInput
 from zadan.web.errors import Refused
 from zadan.web.responses import json_response
@@ -43,7 +45,7 @@ class Endpoint(Route):
         self.signature = inspect.signature(handler)
         self.status = 204 if self.signature.return_annotation is None and status == 200 else status
 
-    async def _answer(self, request: Request) -> Response:
+    async def _answer(self, request: Request) -> ASGIApp:
         _refuse_declared_excess(request, self.limit)
         async with AsyncExitStack() as held:
             arguments = {
@@ -51,8 +53,8 @@ class Endpoint(Route):
                 for name, parameter in self.signature.parameters.items()
             }
             result = await self.handler(**arguments)
-        if isinstance(result, Response):
-            return result
+            if isinstance(result, Response):
+                return partial(_send_holding, result, held.pop_all())
         return Response(status_code=self.status) if result is None else json_response(result, self.status)
 
     async def _argument(self, parameter: inspect.Parameter, request: Request, held: AsyncExitStack) -> Any:
@@ -74,6 +76,14 @@ class Endpoint(Route):
             case name if parameter.default is parameter.empty:
                 raise InvalidInput(f"The query has no {name}. Add ?{name}=… to the address.")
         return parameter.default
+
+
+async def _send_holding(
+    response: Response, held: AsyncExitStack, scope: Scope, receive: Receive, send: Send
+) -> None:
+    """A stream begins after its handler returns. A full server must not close its room in between."""
+    async with held:
+        await response(scope, receive, send)
 
 
 async def read_json[T](request: Request, shape: type[T], limit: int = MAX_BODY) -> T:

@@ -7,10 +7,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from zadan.values.errors import ModelError, NotFound, StoreError, ZadanError
+from zadan.values.errors import Forbidden, ModelError, NotFound, OverLimit, StoreError, ZadanError
 from zadan.web.responses import json_response
 
-_STATUSES = {NotFound: 404, ModelError: 502, StoreError: 503}
+_STATUSES = {Forbidden: 403, NotFound: 404, OverLimit: 429, ModelError: 502, StoreError: 503}
 
 
 class Refused(ZadanError):
@@ -48,6 +48,8 @@ def error_response(error: ZadanError) -> Response:
     response = json_response(failure(error), status_of(error))
     if response.status_code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
+    elif isinstance(error, OverLimit):
+        response.headers["Retry-After"] = str(error.seconds)
     elif response.status_code == 503:
         response.headers["Retry-After"] = "1"
     return response

@@ -11,7 +11,7 @@ class InProgress:
         self.calls: dict[str, events.ToolStarted] = {}
         self.questions: dict[str, events.ConsentRequested] = {}
         self.progress: events.Notice | None = None
-        self.error: str | None = None  # How the last round ended.
+        self.ending: events.RoundFinished | None = None  # Of the last round.
         self._reply: Message | None = None
         self._pieces: list[str] = []
 
@@ -43,5 +43,5 @@ class InProgress:
                 | events.RoundFinished()
             ):
                 self._reply = event.message if isinstance(event, events.MessageStarted) else None
-                self.error = event.error if isinstance(event, events.RoundFinished) else None
+                self.ending = event if isinstance(event, events.RoundFinished) else None
                 self._pieces, self.calls, self.questions = [], {}, {}

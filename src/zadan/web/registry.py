@@ -6,16 +6,20 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import ExitStack, asynccontextmanager
 from typing import Self
 
+from zadan.decisions.sharing import seen_setup
+from zadan.engine import acting
 from zadan.engine.room import AsyncRoom
 from zadan.engine.rounds import Rounds
+from zadan.values.room import Setup
 from zadan.web.feed import Feed
 from zadan.web.operations.metrics import Metrics, RoundCounter
 from zadan.web.relay import Relay
+from zadan.web.revoking import OpenStreams
 
 MAX_OPEN = 256  # Rooms that are in use are never closed, so there may be more for a time.
 IDLE_SECONDS = 600
 
-Key = tuple[str, str]  # A person and the name of a room.
+Key = tuple[str, str]  # A room's host, and their name for it.
 
 
 class OpenRoom:
@@ -26,6 +30,15 @@ class OpenRoom:
         self._counting.enter_context(self.state.hub.listening(RoundCounter(metrics, self.feed.room)))
         self.holders = 0
         self.used = time.monotonic()
+
+    @property
+    def seat(self) -> str:
+        return acting.seat(self.state.snapshot)
+
+    @property
+    def setup(self) -> Setup:
+        """Give as much of the setup as whoever is acting may see."""
+        return seen_setup(self.seat, self.state.setup)
 
     @property
     def is_idle(self) -> bool:
@@ -40,7 +53,7 @@ class Registry:
     """`watch` runs while it is open, and tells the rooms of what other processes write."""
 
     def __init__(self, watch: Callable[[Registry], Coroutine[None, None, None]]) -> None:
-        self.relay, self.metrics = Relay(), Metrics()
+        self.relay, self.metrics, self.streams = Relay(), Metrics(), OpenStreams()
         self._watch = watch
         self._rooms: dict[Key, OpenRoom] = {}
         self._closing: set[asyncio.Task[None]] = set()
@@ -63,9 +76,11 @@ class Registry:
     @asynccontextmanager
     async def holding(self, key: Key, unopened: AsyncRoom) -> AsyncIterator[OpenRoom]:
         """Give the open room of that key, opening `unopened` if there is none."""
+        before = self._rooms.get(key)
         room = await self._open(key, unopened)
         room.holders += 1
-        self.tidy()
+        if room is not before:
+            self.tidy()
         try:
             yield room
         finally:

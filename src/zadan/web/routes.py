@@ -4,9 +4,9 @@ from typing import Any
 
 from starlette.routing import BaseRoute, Mount, Route
 
-from zadan.formats.files import MEGABYTE
+from zadan.files import MEGABYTE
 from zadan.web import openapi, page, voice
-from zadan.web.api import catalogue, characters, files, messages, practice, rooms, stream, talk
+from zadan.web.api import catalogue, characters, files, messages, people, practice, rooms, stream, talk
 from zadan.web.api.event_views import EventView
 from zadan.web.endpoint import Endpoint
 from zadan.web.openai import routes as openai_routes
@@ -59,6 +59,7 @@ API = [
     Endpoint("GET", f"{_CHARACTER}/mind", characters.mind),
     Endpoint("GET", f"{_CHARACTER}/avatar", characters.avatar, gives=("image/*", None)),
     Endpoint("GET", f"{_CHARACTER}/card", characters.card),
+    *people.routes,
     *practice.routes,
     *voice.routes,
 ]

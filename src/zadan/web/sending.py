@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-from zadan.engine import openings
+from zadan.engine import acting, openings, seeing
 from zadan.engine.hub import Listener
 from zadan.engine.rounds import Opening, Playing
 from zadan.store import messages
@@ -38,7 +38,8 @@ async def send(
     room: OpenRoom, text: str, *, to: str | None, pictures: Sequence[Picture], key: str | None
 ) -> tuple[Message, Playing | None]:
     """Return once the line is stored, with its round. A repeat of `key` gives the first line and no round."""
-    opening = openings.saying(text, to=to, pictures=pictures, key=checked_key(key))
+    key = checked_key(key)
+    opening = openings.saying(text, to=to, pictures=pictures, key=key)
     if line := await _sent_before(room, key, text):
         return line, None
     stored = asyncio.Future[Message]()
@@ -61,7 +62,8 @@ async def send(
 def checked_key(key: str | None) -> str | None:
     if key and len(key) > MAX_KEY_LENGTH:
         raise InvalidInput(f"The Idempotency-Key is too long. Keep it to {MAX_KEY_LENGTH} characters.")
-    return key or None
+    # No header holds a line break, so two people in one room never share a key.
+    return f"{acting.actor()}\n{key}" if key and acting.account() else key or None
 
 
 async def _sent_before(room: OpenRoom, key: str | None, text: str) -> Message | None:
@@ -80,4 +82,6 @@ async def replies_to(room: OpenRoom, line: Message) -> list[Message]:
 
     async with room.state.turn:
         later = await room.state.inspect(following)
-    return list(takewhile(lambda each: each.reason not in ("", "requested"), later))
+    return seeing.seen(
+        room.state.snapshot, takewhile(lambda each: each.reason not in ("", "requested"), later)
+    )

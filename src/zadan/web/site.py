@@ -1,13 +1,11 @@
 """What one server shares among all requests."""
 
-from collections.abc import Mapping
-
 from msgspec import Struct
 
 from zadan.engine.options import RoomOptions
 from zadan.store.database import Database
-from zadan.values.cast import Cast
 from zadan.values.settings import Settings
+from zadan.web.gallery import Gallery
 from zadan.web.registry import Registry
 
 
@@ -17,7 +15,7 @@ class Site(Struct, frozen=True, kw_only=True):
     token: str
     host: str = "127.0.0.1"  # The server's public name, or else what it listens on.
     public_url: str | None = None  # Such as https://chat.example.org, behind a proxy.
-    casts: Mapping[str, Cast]  # On offer, by name. The first is the default.
+    gallery: Gallery
     options: RoomOptions  # For the rooms that it creates.
     registry: Registry
 

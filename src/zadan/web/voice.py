@@ -11,10 +11,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from zadan import speech
+from zadan.decisions.sharing import seen_event
 from zadan.decisions.spoken import LONGEST, Sentences, sentences
+from zadan.engine import acting
 from zadan.engine.state import RoomState
-from zadan.features import voice
-from zadan.store import messages
+from zadan.features import branches, voice
 from zadan.values import events
 from zadan.values.errors import InvalidInput, ZadanError
 from zadan.values.speech import MAX_AUDIO_BYTES, MAX_AUDIO_SECONDS, Utterance
@@ -40,6 +41,7 @@ class Sentence(Struct):
 
 async def check_dictation(room: OpenRoom) -> Dictation:
     """Learn what dictation listens for, or why it can't work."""
+    voice.require_grant()
     speech.check_recogniser(room.state.settings)
     return Dictation(voice.room_language(room.state.setup))
 
@@ -52,7 +54,7 @@ async def transcribe(request: Request, room: OpenRoom) -> Transcription:
 
 async def list_utterances(room: OpenRoom, message: int) -> list[Utterance]:
     """List the sentences of a message as they are said aloud."""
-    state, line = room.state, await room.state.read(messages.get, message)
+    state, line = room.state, await branches.message(room.room, message)
     return await asyncio.to_thread(
         lambda: [voice.utterance(state, line.author_id, each) for each in sentences(line.text)]
     )
@@ -65,10 +67,12 @@ async def follow_utterances(room: OpenRoom) -> Response:
 
 async def speak(room: OpenRoom, body: Sentence) -> Response:
     """Turn an utterance into sound."""
+    voice.require_grant()
     state = room.state
     wanted = [*(character.voice for character in state.setup.cast.characters), None]
     if body.voice not in speech.voices_for(body.language, wanted, state.settings):
         raise InvalidInput(f"Nobody here has the voice {body.voice[:60]!r}. Use an utterance's own.")
+    await acting.spend_on(body.text)
     sound = await speech.speak(body.text, body.voice, state.settings, state.publish)
     return Response(sound, media_type="audio/wav")
 
@@ -79,7 +83,7 @@ async def _frames(room: OpenRoom) -> AsyncIterator[bytes]:
         yield b"retry: 1000\n\n"
         while not room.feed.has_ended:
             reader.is_stale = False  # What was missed is not worth saying late.
-            for event in reader.take():
+            for event in filter(None, (seen_event(room.seat, each) for each in reader.take())):
                 for utterance in narrator.hear(event):
                     yield b"data: %s\n\n" % msgspec.json.encode(utterance)
             await reader.wait()

@@ -21,6 +21,7 @@ async def _poll(database: Database, registry: Registry) -> None:
     while True:
         await asyncio.sleep(POLL_SECONDS)
         with suppress(StoreError):  # Requests report it, and the next poll may work.
+            await registry.streams.end_revoked(database)
             differing = await _differing(database, [room.feed for room in registry if room.feed.is_watched])
             # Another server's news may be on its way, so it is given until the next poll.
             due = differing & doubted if registry.relay.peers else differing

@@ -5,6 +5,7 @@ import asyncio
 from msgspec import Struct
 
 from zadan.commands import COMMANDS
+from zadan.engine import acting
 from zadan.formats.casts import BUILT_IN
 from zadan.models import list_models, providers
 from zadan.models.local import installed, is_ready
@@ -45,16 +46,21 @@ class CommandHelp(Struct):
 
 async def casts(visit: Visit) -> list[CastCard]:
     """List the casts that a new room can have."""
-    return [_card(name, cast) for name, cast in visit.site.casts.items()]
+    gallery = visit.site.gallery
+    return [_card(name, await gallery.cast(name)) for name in gallery.names]
 
 
 async def models(visit: Visit) -> Models:
     """List models, and what each lacks before it can answer."""
+    if acting.account():
+        only = shown_name(servers_choice(visit))
+        return Models(only, [ModelChoice(only, ready=True)], [])
     return await asyncio.to_thread(_models, visit)
 
 
 async def models_of_provider(visit: Visit, provider: str) -> list[str]:
     """Ask a provider for its chat models."""
+    acting.require_free_choice_of_model()
     return [f"{provider}:{name}" for name in await list_models(provider, visit.settings)]
 
 

@@ -7,8 +7,9 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from zadan.commands.wording import prompt_text
+from zadan.engine import acting, seeing
 from zadan.engine.memory.reading import recent_messages
-from zadan.features import memory, presence
+from zadan.features import branches, memory, presence
 from zadan.formats.cards import export_card
 from zadan.formats.cards.pictures import picture_in
 from zadan.store import messages
@@ -37,12 +38,13 @@ class Mind(Struct, kw_only=True):
 
 
 async def get_cast(room: OpenRoom) -> CastForm:
-    """Read the cast for editing, secrets included."""
-    return form_of(room.state.setup.cast)
+    """Read the cast for editing, with its secrets if you are the room's host."""
+    return form_of(room.setup.cast)
 
 
 async def put_cast(visit: Visit, room: OpenRoom, body: CastForm) -> RoomView:
     """Replace the cast and keep the chat."""
+    acting.require_host(room.state.snapshot)
     await presence.recast(room.room, await applied(visit, body, room.state.setup.cast))
     return room_view(room)
 
@@ -60,7 +62,8 @@ async def mind(room: OpenRoom, character: str, message: int | None = None) -> Mi
     """Show a character's prompt and summary, and what it recalled for one reply."""
     reader = _find(room, character)
     prompt = await room.room.prompt(reader.name)
-    lines = [await room.state.read(messages.get, message)] if message else await recent_messages(room.state)
+    lines = [await branches.message(room.room, message)] if message else await recent_messages(room.state)
+    lines = seeing.seen(room.state.snapshot, lines)
     reply = next((line for line in reversed(lines) if line.author_id == reader.id), None)
     recalled = await room.state.read(messages.among, reader.id, reply.recalled) if reply else []
     return Mind(
@@ -68,7 +71,7 @@ async def mind(room: OpenRoom, character: str, message: int | None = None) -> Mi
         prompt=prompt_text(prompt),
         summary=(await memory.summaries(room.room))[reader.name],
         reply=(await views_of(room, [reply]))[0] if reply else None,
-        recalled=await views_of(room, recalled),
+        recalled=await views_of(room, seeing.seen(room.state.snapshot, recalled)),
     )
 
 
@@ -90,5 +93,5 @@ async def card(room: OpenRoom, character: str, format: Literal["png", "json", "c
 
 
 def _find(room: OpenRoom, id_or_name: str) -> Character:
-    cast, wanted = room.state.setup.cast, id_or_name.strip()
+    cast, wanted = room.setup.cast, id_or_name.strip()
     return next((each for each in cast.characters if each.id == wanted), None) or cast.named(wanted)

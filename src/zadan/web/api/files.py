@@ -10,9 +10,10 @@ from msgspec import Meta, Struct
 from starlette.requests import Request
 from starlette.responses import Response
 
+from zadan.engine import acting
 from zadan.features import presence, transfer
+from zadan.files import MEGABYTE
 from zadan.formats.casts import MAX_FILE_SIZE, cast_from_bytes
-from zadan.formats.files import MEGABYTE
 from zadan.web import responses
 from zadan.web.api.model_names import servers_choice
 from zadan.web.api.rooms import name_for
@@ -89,6 +90,7 @@ async def _import_cast(visit: Visit, data: bytes, name: str, into: str | None) -
         await visit.create_room(into, cast)
     else:
         async with visit.room(into) as room:
+            acting.require_host(room.state.snapshot)
             old = room.state.setup.cast
             cast = await asyncio.to_thread(cast_from_bytes, name, data, joining=old, report=notes.append)
             await presence.recast(room.room, cast)

@@ -6,9 +6,10 @@ from datetime import datetime
 
 from msgspec import UNSET, Struct, UnsetType
 
+from zadan.engine import acting, seeing
 from zadan.formats.markdown import to_html
-from zadan.store import messages
 from zadan.store.database import Sql
+from zadan.store.rooms import Snapshot
 from zadan.values.messages import Message, Status, ToolUse, Usage
 from zadan.web.registry import OpenRoom
 from zadan.web.responses import segment
@@ -64,7 +65,7 @@ def view_of(room: str, message: Message) -> MessageView:
 async def views_of(room: OpenRoom, lines: Sequence[Message], display: bool = False) -> list[MessageView]:
     views = [view_of(room.room.name, line) for line in lines]
     if display and lines:
-        siblings = await room.state.read(_siblings, lines)
+        siblings = await room.state.database.read(acting.carried(_siblings), room.state.snapshot, lines)
         rendered = await asyncio.to_thread(lambda: [to_html(line.text) for line in lines])
         for view, html, alternatives in zip(views, rendered, siblings, strict=True):
             view.display = Display(html, alternatives)
@@ -76,5 +77,5 @@ async def page_of(room: OpenRoom, lines: Sequence[Message], limit: int, display:
     return Page(await views_of(room, lines[-limit:], display), len(lines) > limit)
 
 
-def _siblings(sql: Sql, room: int, lines: Sequence[Message]) -> list[list[int]]:
-    return [[each.id for each in messages.alternatives(sql, room, line)] for line in lines]
+def _siblings(sql: Sql, room: Snapshot, lines: Sequence[Message]) -> list[list[int]]:
+    return [[each.id for each in seeing.alternatives(sql, room, line)] for line in lines]

@@ -5,7 +5,6 @@ from starlette.responses import Response
 
 from zadan.engine import openings
 from zadan.features import branches
-from zadan.store import messages
 from zadan.values.errors import NotFound
 from zadan.web import responses, sending
 from zadan.web.api.message_views import PAGE_LENGTH, MessageView, Page, page_of, view_of
@@ -27,14 +26,14 @@ async def list_messages(
 ) -> Page:
     """Read the end of the current branch, or what comes before a message."""
     if before is not None:
-        await room.state.read(messages.get, before)
+        await branches.message(room.room, before)
     return await page_of(room, await branches.recent(room.room, limit + 1, before), limit, display)
 
 
 async def edit_message(room: OpenRoom, message: int, body: Edit) -> MessageView:
     """Start a new branch on which the message has other words."""
     edited = await room.room.edit(message, body.text)
-    if body.answer and edited.author_id == room.state.setup.cast.user.id:
+    if body.answer and edited.author_id == room.seat:
         sending.start(room, openings.retrying)
     return view_of(room.room.name, edited)
 
@@ -51,7 +50,7 @@ async def move_head(room: OpenRoom, body: Head) -> None:
 
 async def picture(room: OpenRoom, message: int, index: int) -> Response:
     """Fetch a picture that was sent with a message."""
-    pictures = (await room.state.read(messages.get, message)).pictures
+    pictures = (await branches.message(room.room, message)).pictures
     if not 0 <= index < len(pictures):
         raise NotFound(f"That message has no picture {index}. The first is number 0.")
     return responses.picture(pictures[index].data, pictures[index].media_type)

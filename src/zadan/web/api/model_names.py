@@ -3,8 +3,8 @@
 import asyncio
 from pathlib import Path
 
+from zadan.engine import acting
 from zadan.formats.casts.checks import checked_model
-from zadan.models import default_model
 from zadan.models.local import installed
 from zadan.values.errors import InvalidInput
 from zadan.web.visit import Visit
@@ -19,7 +19,7 @@ def shown_name(spec: str) -> str:
 
 def servers_choice(visit: Visit) -> str:
     """Give the model of a new room that asks for none."""
-    model = visit.site.options.get("model") or visit.settings.model or default_model()
+    model = visit.model
     return model if isinstance(model, str) else model.spec
 
 
@@ -27,13 +27,15 @@ async def chosen_model(visit: Visit, name: str, current: str | None = None) -> s
     """Turn a name from a client into a spec. A file is allowed only if the server already offers it."""
 
     def resolve() -> str:
-        offered = filter(None, [current, servers_choice(visit), EMBEDDED, *installed()])
+        others = [] if acting.account() else [EMBEDDED, *installed()]
+        offered = filter(None, [current, servers_choice(visit), *others])
         return next((spec for spec in offered if shown_name(spec) == name.strip()), None) or _public(name)
 
     return await asyncio.to_thread(resolve)
 
 
 def _public(name: str) -> str:
+    acting.require_free_choice_of_model()
     try:
         return checked_model(name, None)
     except InvalidInput:

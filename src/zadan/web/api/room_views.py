@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from zadan.engine import acting
 from zadan.values.cast import Character
 from zadan.values.room import Setup
 from zadan.web.api.model_names import shown_name
@@ -28,7 +29,7 @@ class Member(Face, kw_only=True):
     roaming: bool
 
 
-class Me(Struct):
+class Human(Struct):
     id: str
     name: str
 
@@ -40,7 +41,8 @@ class RoomView(Struct, kw_only=True):
     language: str | None
     model: str
     memory: str
-    user: Me
+    user: Human  # You.
+    people: list[Human]  # The host, and then any guests.
     characters: list[Member]
     notes: list[str]
 
@@ -65,8 +67,8 @@ def face_of(character: Character, room: str | None = None) -> Face:
 
 
 def room_view(room: OpenRoom) -> RoomView:
-    name, setup = room.room.name, room.state.setup
-    cast = setup.cast
+    name, setup = room.room.name, room.setup
+    cast, user = setup.cast, acting.person_in(room.state.snapshot)
     return RoomView(
         name=name,
         title=cast.title,
@@ -74,7 +76,8 @@ def room_view(room: OpenRoom) -> RoomView:
         language=cast.language,
         model=shown_name(setup.model or ""),
         memory=setup.memory or cast.memory or room.state.settings.memory or "auto",
-        user=Me(cast.user.id, cast.user.name),
+        user=Human(user.id, user.name),
+        people=[Human(each.id, each.name) for each in cast.people],
         characters=[_member(name, setup, character) for character in cast.characters],
         notes=[note.text for note in setup.notes],
     )

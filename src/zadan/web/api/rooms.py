@@ -5,10 +5,11 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from zadan.commands.wording import excerpt
-from zadan.features import branches, library, memory, presence
-from zadan.store import messages, rooms
+from zadan.engine import acting, seeing
+from zadan.features import branches, library, memory, presence, sharing
+from zadan.store import rooms
 from zadan.store.database import Sql
-from zadan.values.cast import MAX_NAME_LENGTH, Cast, checked_name, fold
+from zadan.values.cast import MAX_NAME_LENGTH, OWNER, Cast, checked_name, fold
 from zadan.values.errors import NotFound
 from zadan.values.room import RoomInfo
 from zadan.web.api.cast_form import CastForm, applied
@@ -51,11 +52,13 @@ async def list_rooms(visit: Visit, q: str = "", limit: Limit = 100) -> list[Room
     """List rooms, the last used first. With q, only those that have it in their own or a character's name."""
 
     def read(sql: Sql) -> list[RoomRow]:
-        every = rooms.listing(sql, visit.person)
-        wanted = [info for info in every if fold(q) in fold("\n".join([info.name, *info.characters]))]
-        return [_row(sql, visit.person, info) for info in wanted[:limit]]
+        every = rooms.within_reach(sql, visit.person).items()
+        wanted = [
+            (room, info) for room, info in every if fold(q) in fold("\n".join([info.name, *info.characters]))
+        ]
+        return [_row(sql, room, info) for room, info in wanted[:limit]]
 
-    return await visit.site.database.read(read)
+    return await visit.site.database.read(acting.carried(read))
 
 
 async def search(visit: Visit, q: Annotated[str, Meta(max_length=500)], limit: Limit = 50) -> list[Found]:
@@ -66,7 +69,9 @@ async def search(visit: Visit, q: Annotated[str, Meta(max_length=500)], limit: L
 
 async def create_room(visit: Visit, body: NewRoom) -> RoomView:
     """Make a room. Without a name, it is named after its cast."""
-    cast = _offered(visit, body.cast) if isinstance(body.cast, str) else await applied(visit, body.cast, None)
+    cast = await (
+        _offered(visit, body.cast) if isinstance(body.cast, str) else applied(visit, body.cast, None)
+    )
     if body.name.strip() and await visit.has_room(body.name):
         raise Refused(409, f"There is already a room called {body.name!r}. Choose another name.")
     model = await chosen_model(visit, body.model) if body.model else None
@@ -91,7 +96,10 @@ async def change_room(visit: Visit, room: OpenRoom, body: RoomChange) -> RoomVie
 
 
 async def remove_room(visit: Visit, room: OpenRoom) -> None:
-    """Erase a room for good."""
+    """Erase a room for good. A guest only leaves it."""
+    if room.seat != OWNER:
+        await sharing.remove_guest(room.room, acting.person_in(room.state.snapshot).name)
+        return
     await room.rounds.close(0)
     await library.remove_room(visit.site.database, room.room.name)
     await room.feed.refresh()
@@ -108,16 +116,19 @@ def name_for(cast: Cast) -> str:
     return " ".join(title.split())[:MAX_NAME_LENGTH]
 
 
-def _offered(visit: Visit, name: str) -> Cast:
-    casts = visit.site.casts
+async def _offered(visit: Visit, name: str) -> Cast:
+    casts = visit.site.gallery.names
     if name and name not in casts:
         raise NotFound(f"There is no cast called {name[:80]!r}. Choose from {', '.join(casts)}.")
-    return casts[name or next(iter(casts))]
+    return await visit.site.gallery.cast(name or casts[0])
 
 
-def _row(sql: Sql, person: str, info: RoomInfo) -> RoomRow:
-    room = rooms.load(sql, rooms.existing(sql, person, info.name))
-    last = [f"{line.author}: {line.text[:PREVIEW_CHARACTERS]}" for line in messages.page(sql, room.id, 1)]
+def _row(sql: Sql, number: int, info: RoomInfo) -> RoomRow:
+    room = rooms.load(sql, number)
+    last = [
+        f"{line.author}: " * (line.author_id != acting.seat(room)) + line.text[:PREVIEW_CHARACTERS]
+        for line in seeing.page(sql, room, 1)
+    ]
     return RoomRow(
         name=info.name,
         characters=[face_of(each, info.name) for each in room.setup.cast.characters[:FACES_IN_A_ROW]],

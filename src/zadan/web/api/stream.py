@@ -1,7 +1,7 @@
 """A room's events as server-sent events."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 
 import msgspec
@@ -9,8 +9,9 @@ from sse_starlette import EventSourceResponse
 from starlette.requests import Request
 from starlette.responses import Response
 
+from zadan.decisions import sharing
+from zadan.engine import seeing
 from zadan.formats.markdown import to_html
-from zadan.store import messages
 from zadan.values import events
 from zadan.values.errors import NotFound, StoreError
 from zadan.web.api import event_views as views
@@ -35,6 +36,7 @@ class Stream:
 
     def __init__(self, room: OpenRoom, display: bool) -> None:
         self._room, self._feed, self._display = room, room.feed, display
+        self._seat = room.seat
         self._has_begun = False
         self._markdown: LiveMarkdown | None = None  # None until it has seen a reply from its start.
 
@@ -52,13 +54,19 @@ class Stream:
             yield _frame(views.RoomRemoved())
 
     async def _news(self, reader: Reader) -> bytes:
-        return b"".join([_frame(await self._view(each), self._feed.id_of(each)) for each in reader.take()])
+        news = self._heard(reader.take())
+        return b"".join([_frame(await self._view(each), self._feed.id_of(each)) for each in news])
+
+    def _heard[E: events.Event](self, told: Iterable[E | None]) -> list[E]:
+        """Every event passes through here, whichever server it began on."""
+        return [heard for each in told if each and (heard := sharing.seen_event(self._seat, each))]
 
     async def _resync(self, reader: Reader) -> bytes:
         room, feed, now = self._room, self._feed, self._feed.now
-        lines = await room.state.inspect(lambda sql, here: messages.page(sql, here.id, PAGE_LENGTH + 1))
+        lines = await room.state.inspect(lambda sql, here: seeing.page(sql, here, PAGE_LENGTH + 1))
         # Nothing is awaited from the read until the Resync is made, so it shows one moment.
-        earlier, reply, reader.is_stale, last_id = reader.take(), now.reply, False, feed.id_of()
+        earlier, reader.is_stale, last_id = self._heard(reader.take()), False, feed.id_of()
+        reply = next(iter(sharing.seen(self._seat, filter(None, [now.reply]))), None)
         if feed.follower.fence is not None:
             lines = [each for each in lines if each.id <= feed.follower.last_id]
         elif feed.is_held_elsewhere and lines and lines[-1].status == "interrupted":
@@ -85,10 +93,10 @@ class Stream:
             messages=[],
             more=False,
             reply=None,
-            calls=list(now.calls.values()),
-            questions=list(now.questions.values()),
-            progress=now.progress,
-            error=now.error,
+            calls=self._heard(now.calls.values()),
+            questions=self._heard(now.questions.values()),
+            progress=next(iter(self._heard([now.progress])), None),
+            error=next((ending.error for ending in self._heard([now.ending])), None),
             busy=is_playing or is_relayed or feed.is_held_elsewhere,
             elsewhere=feed.is_held_elsewhere and not is_relayed,
         )

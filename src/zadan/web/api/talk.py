@@ -7,8 +7,9 @@ from msgspec import Meta, Struct
 from starlette.requests import Request
 
 from zadan import commands
-from zadan.engine import openings
+from zadan.engine import openings, seeing
 from zadan.formats.pictures import picture_from_bytes
+from zadan.values.cast import OWNER
 from zadan.values.messages import Picture
 from zadan.values.tools import Answer
 from zadan.web import sending
@@ -70,6 +71,8 @@ async def run_command(request: Request, visit: Visit, room: OpenRoom, body: Type
 
 async def retry(room: OpenRoom) -> None:
     """Have the last reply written again."""
+    if room.seat != OWNER:
+        await room.state.inspect(seeing.require_own_round)
     sending.start(room, openings.retrying)
 
 
@@ -80,6 +83,8 @@ async def go_on(room: OpenRoom, body: Speaker) -> None:
 
 async def stop(room: OpenRoom) -> None:
     """Stop the round in progress. What has been said of a reply is kept."""
+    if room.seat != OWNER:
+        await room.state.inspect(seeing.require_own_round)
     await room.feed.stop()
 
 

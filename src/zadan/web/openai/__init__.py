@@ -4,8 +4,8 @@ import time
 
 from starlette.responses import Response
 
-from zadan.formats.files import MEGABYTE
-from zadan.store import rooms
+from zadan.features import library
+from zadan.files import MEGABYTE
 from zadan.values.cast import fold
 from zadan.web.endpoint import Endpoint
 from zadan.web.errors import Refused
@@ -21,8 +21,8 @@ _STARTED = int(time.time())
 
 
 async def list_models(visit: Visit) -> ModelList:
-    stored = await visit.site.database.read(rooms.listing, visit.person)
-    names = [*visit.site.casts, *(ROOM + room.name for room in stored)]
+    stored = await library.list_rooms(visit.site.database)
+    names = [*visit.site.gallery.names, *(ROOM + room.name for room in stored)]
     return ModelList([Model(name, _STARTED) for name in names])
 
 
@@ -35,11 +35,12 @@ async def complete(visit: Visit, body: ChatRequest) -> Response:
     body.refuse_unsupported()
     if body.model.startswith(ROOM):
         return Answer(body, playing.in_room(visit, body.model.removeprefix(ROOM), body))
-    return Answer(body, playing.stateless(visit, visit.site.casts[_cast_name(visit, body.model)], body))
+    cast = await visit.site.gallery.cast(_cast_name(visit, body.model))
+    return Answer(body, playing.stateless(visit, cast, body))
 
 
 def _cast_name(visit: Visit, wanted: str) -> str:
-    casts = visit.site.casts
+    casts = visit.site.gallery.names
     if (
         name := wanted
         if wanted in casts

@@ -5,6 +5,8 @@ import logging
 from collections.abc import AsyncIterator
 from functools import partial
 
+from zadan.decisions.sharing import seen_event
+from zadan.engine import acting
 from zadan.engine.round import Round
 from zadan.engine.rounds import Opening, Rounds
 from zadan.values import events
@@ -21,7 +23,7 @@ class FollowedRound:
 
     def __init__(self, rounds: Rounds, opening: Opening, sampling: Sampling) -> None:
         self.finish_reason: FinishReason = "stop"
-        self._rounds = rounds
+        self._rounds, self._seat = rounds, acting.seat(rounds.state.snapshot)
         self._names = [character.name for character in rounds.state.setup.cast.characters]
         self._previous: events.Event | None = None
         self._failures: list[str] = []
@@ -54,6 +56,8 @@ class FollowedRound:
         self._require_success()
 
     def _hear(self, event: events.Event) -> None:
+        if not seen_event(self._seat, event):  # From work that somebody else began earlier.
+            return
         match event:
             case events.MessageFinished():
                 self._failures.clear()  # Speakers' failures are told after the round's last reply.

@@ -27,7 +27,7 @@ async def stateless(visit: Visit, cast: Cast, request: ChatRequest) -> AsyncIter
         opening = openings.saying(last.text, pictures=last.pictures)
     # With no summary to stand in for older lines, a prompt holds more of them than a stored room's.
     context = visit.site.options.get("context") or visit.settings.context or ASSUMED_WINDOW
-    options = visit.site.options | RoomOptions(db=":memory:", settings=visit.settings, context=context)
+    options = visit.options | RoomOptions(db=":memory:", context=context)
     async with AsyncRoom("stateless", history.briefed(cast, request.messages), **options) as room:
         rounds = await room.rounds()
         rounds.is_disposable = True
@@ -45,6 +45,7 @@ async def in_room(visit: Visit, name: str, request: ChatRequest) -> AsyncIterato
     text, pictures = await asyncio.to_thread(history.content_of, last)
     opening = openings.saying(text, pictures=pictures)
     if not await visit.has_room(name):
-        await visit.create_room(name, next(iter(visit.site.casts.values())))
+        gallery = visit.site.gallery
+        await visit.create_room(name, await gallery.cast(gallery.names[0]))
     async with visit.room(name) as room:
         yield FollowedRound(room.rounds, opening, sampling)
