@@ -36,6 +36,14 @@ def said(prompt):
     return [turn.text for turn in prompt.turns]
 
 
+@pytest.mark.parametrize("ending", ["", "\n", "  \r\n\r\n"])
+def test_blanks_at_the_end_of_a_template_change_nothing(write, open_room, ending):
+    room = open_room(
+        write("Guide", "{{$history}}\n{{$user}}{{$input}}\n{{$bot}}" + ending), ScriptedModel([])
+    )
+    assert said(room.prompt("Guide", "Hello")) == ["User: Hello\nGuide:"]
+
+
 def test_the_template_is_the_prompt_and_is_stored_with_the_room(write, open_room):
     model = ScriptedModel(["Welcome."])
     open_room(write("Harbour/Guide", CHAT).parent, model).say("Hello")

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from zadan.decisions.prompting.form import FILLED_BY_THE_ROOM, HISTORY, Form
 from zadan.formats.skills.shelf import Shelf
 from zadan.formats.skills.skill import Skill
@@ -20,7 +22,9 @@ def skill_character(path: Path, report: Callable[[str], None] = lambda note: Non
     known = (*FILLED_BY_THE_ROOM, *skill.template.defaults)
     if empty := [each.name for key, each in skill.inputs().items() if key not in known]:
         report(f"{skill.name} has no value for {', '.join(empty[:20])}. Give each a default in the skill.")
+    # Spaces that an editor left after the last label would hide that it is one.
+    template = replace(skill.template, source=skill.template.source.rstrip())
     with skill.blamed():
-        has_history = HISTORY in Form(skill.template, "User", skill.name).parts
+        has_history = HISTORY in Form(template, "User", skill.name).parts
         memory = None if has_history else _NO_HISTORY
-        return Character(skill.name, skill.description, template=skill.template, memory=memory)
+        return Character(skill.name, skill.description, template=template, memory=memory)
