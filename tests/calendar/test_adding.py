@@ -85,6 +85,7 @@ def test_a_title_stays_text(ics, calendars, title):
 def test_an_empty_file_becomes_a_calendar(tmp_path, calendars):
     path = tmp_path / "new.ics"
     path.touch()
+    assert "new.ics is an empty file" in calendars(path).get_schedule("tomorrow")
     calendars(path).add_event("Gym", "tomorrow 3pm")
     assert len(events(path)) == 1
 

@@ -54,13 +54,15 @@ class Calendars:
         for source in self._sources:
             try:
                 with self._lock:
-                    found, missing = self._agenda(source, source.read()).between(span.start, end)
+                    data = source.read()
+                    found, missing = self._agenda(source, data).between(span.start, end)
             except InvalidInput as error:
                 failures.append(str(error))
                 continue
             known = set(events)  # An invitation is often in two calendars.
             events += [event for event in found if event not in known]
             notes += [left_out(source.name, missing)] if missing else []
+            notes += [] if data else [f"{source.name} is an empty file: new, or else a failed export."]
         if len(failures) == len(self._sources):
             raise ToolError(" ".join(failures))
         return schedule(span.start, end, events, failures + notes)
