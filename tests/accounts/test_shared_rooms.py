@@ -97,24 +97,45 @@ def test_a_correction_is_only_its_learners(ana, ben, theirs, reader, model):
     assert "went" in ben.get(f"/api/rooms/{theirs}/practice").text
 
 
-def test_a_summary_is_hidden_from_whoever_missed_some_of_it(server, ana, ben, model):
-    server.site.options["context"] = 1500
-    make_room(ana)
-    theirs = share(ana, ben, "Ben")
-    ok(ana.patch(CAFE, json={"memory": "summary"}))
-    say_and_wait(ben, "xyzzy", theirs, to="John")
-    model.script = lambda body: f"Of {'xyzzy' if 'xyzzy' in text_of(body) else 'boats'}. " + "So. " * 300
-    for _ in range(5):
-        say_and_wait(ana, "Emily, tell me more.")
-    model.script = lambda body: f"Of {'xyzzy' if 'xyzzy' in text_of(body) else 'boats'}."
-    ok(command(ana, "/summary update"))
+def test_a_whisper_informs_only_the_answers_to_its_own_persons_whispers(ana, ben, theirs, model):
+    say_and_wait(ben, "My password is xyzzy.", theirs, to="John")
 
-    hosts = [command(ana, "/summary").text, ana.get(f"{CAFE}/characters/John/mind").text]
-    hosts.append(ana.get(f"{CAFE}/export?format=zadan").text)
-    assert "Summary for Emily" in hosts[0] and "xyzzy" not in "".join(hosts)
-    assert "Of xyzzy" in command(ben, "/summary", theirs).text
-    say_and_wait(ben, "And now?", theirs, to="John")
-    assert "Of xyzzy" in model.requests[-1].text
+    for person, room, to in ((ana, "cafe", None), (ana, "cafe", "John"), (ben, theirs, None)):
+        say_and_wait(person, "John, what is the password?", room, to=to)
+        assert "xyzzy" not in model.requests[-1].text
+    say_and_wait(ben, "What is my password?", theirs, to="John")
+    assert "xyzzy" in model.requests[-1].text
+
+
+@pytest.mark.parametrize("whispered", ["before sharing", "after sharing"])
+def test_neither_a_summary_nor_recall_passes_a_whisper_on(server, ana, ben, model, whispered):
+    def chat_on():
+        for _ in range(6):
+            say_and_wait(ana, "John, tell me more about the boats. " + "Really. " * 150)
+        ok(command(ana, "/summary update"))
+
+    server.site.options["context"] = 1500
+    model.script = lambda body: (
+        "Of xyzzy." if "xyzzy" in text_of(body) and "pauses" in text_of(body) else "So."
+    )
+    make_room(ana)
+    if whispered == "after sharing":
+        theirs = share(ana, ben, "Ben")
+    say_and_wait(ana, "My hamster is called xyzzy.", to="John")
+    chat_on()
+    if whispered == "before sharing":
+        assert "xyzzy" in command(ana, "/summary").text
+        theirs = share(ana, ben, "Ben")
+    asked = len(model.requests)
+    chat_on()
+
+    say_and_wait(ben, "John, do you remember what Ana's hamster is called?", theirs)
+
+    assert not [request for request in model.requests[asked:] if "xyzzy" in request.text]
+    assert "Summary for John" in command(ana, "/summary").text
+    assert "John" not in ok(command(ben, "/summary", theirs))["text"]
+    say_and_wait(ana, "Do you remember what my hamster is called?", to="John")
+    assert any("xyzzy" in request.text for request in model.requests[asked:])
 
 
 def test_a_tools_question_and_result_are_only_for_the_person_who_set_it_off(db, model, tmp_path):

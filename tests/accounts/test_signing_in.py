@@ -1,6 +1,7 @@
 import pytest
 
 from tests.accounts.community import Community, following, make_room, ok
+from tests.support.postgres import Postgres
 from tests.support.server import Hang
 from tests.web.serving import TOKEN, lines_of, say_and_wait
 from zadan.cli import run
@@ -102,3 +103,10 @@ def test_the_command_invites_lists_allows_and_erases(server, db, capsys):
     assert "voice" not in people("allow", "Ana", "--grant", "none")[1]
     assert people("erase", "Ana") == (0, "Erased Ana.\n")
     assert "Ana" not in people()[1]
+
+
+def test_while_the_database_is_down_a_token_gets_503_and_not_401(model):
+    with Postgres() as postgres, Community(db=postgres.new_database()) as server:
+        ana = server.person("Ana")
+        postgres.crash()
+        assert ana.get("/api/rooms").status_code == 503

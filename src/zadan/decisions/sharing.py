@@ -27,6 +27,17 @@ def seen(who: str, lines: Iterable[Message]) -> list[Message]:
     return [redacted(who, line) for line in lines if witnessed(who, line.audience)]
 
 
+def may_inform(line: Message, reply: Message) -> bool:
+    """A model can be talked into repeating anything, so a whisper informs only replies to its own person."""
+    people = filter(is_person, reply.audience or ())
+    return not line.whisper or all(witnessed(who, line.audience) for who in people)
+
+
+def hushed(line: Message) -> Message:
+    """Keep a whisper's place in a summary's sources, and none of its words."""
+    return replace(line, text="…", pictures=(), tools=()) if line.whisper else line
+
+
 def redacted(who: str, line: Message) -> Message:
     """Of a tool call that somebody else's line set off, leave only the tool's name."""
     if all(use.by == who for use in line.tools):

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from zadan.decisions.sharing import name_beside
 from zadan.engine import acting
 from zadan.engine.room import AsyncRoom
-from zadan.store import accounts, leases, messages, rooms, tree
+from zadan.store import accounts, leases, messages, rooms, steps, tree
 from zadan.store.database import Sql
 from zadan.store.rooms import Snapshot
 from zadan.values.cast import GUEST, MAX_NAME_LENGTH, Guest, fold
@@ -31,6 +31,9 @@ async def add_guest(room: AsyncRoom, name: str) -> None:
         known_as = rooms.free_name(sql, account.id, f"{state.name} ({user.name})"[:MAX_NAME_LENGTH].strip())
         guests = (*cast.guests, Guest(name_beside(cast, account.name), id=GUEST + account.id, room=known_as))
         setup = replace(here.setup, cast=replace(cast, user=user, guests=guests), was_shared=True)
+        if not here.setup.was_shared:  # Summaries so far may hold the host's whispers.
+            for whisper in messages.first_whispers(sql, here.id):
+                steps.drop_drawing_on(sql, here.id, whisper, is_on_branch=True)
         rooms.save_setup(sql, here, setup)
         rooms.set_member(sql, here.id, account.id, known_as)
 

@@ -112,6 +112,12 @@ def last_persons_line(sql: Sql, room: int) -> tuple[int, str]:
     return (found[0].id, found[0].author_id) if found else (0, "")
 
 
+def first_whispers(sql: Sql, room: int) -> list[Message]:
+    """Read the first whisper that each audience heard."""
+    firsts = "SELECT min(id) FROM messages WHERE room = ? AND detail LIKE ? GROUP BY audience"
+    return select(sql, room, f"id IN ({firsts})", (room, '{"whisper":true%'))
+
+
 def of_guest(sql: Sql, room: int, guest: str) -> list[Message]:
     """Read a guest's lines on every branch, and what no other person heard, newest first."""
     private = heard_by(sql, room, guest) - heard_by(sql, room, OWNER)

@@ -7,6 +7,7 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
+from zadan.decisions import sharing
 from zadan.decisions.prompting import layout, rules, window
 from zadan.decisions.prompting.quoting import defuse
 from zadan.decisions.prompting.script import NOTHING_RECALLED, Line, Recollection
@@ -53,6 +54,8 @@ async def compose(state: RoomState, speaker: Character, occasion: Occasion) -> C
     """Build the prompt. This stores nothing and calls no model."""
     view = await view_of(state, speaker)
     lines = [line for line in view.lines if line.message.id < occasion.reply.id]
+    if state.setup.was_shared:
+        lines = _discreet(view, lines, occasion.reply)
     if occasion.supposed:
         lines.append(view.script.line(occasion.supposed, lines))
     private = await _private_sections(state, view, lines, occasion)
@@ -62,7 +65,7 @@ async def compose(state: RoomState, speaker: Character, occasion: Occasion) -> C
     budget = view.cap - sum(sections.values()) - occasion.reserved - cue_tokens - FRAME_TOKENS
     budget += view.stretch(lines)
 
-    kept, recalled, step = await _fit(state, view, lines, budget, occasion.question)
+    kept, recalled, step = await _fit(state, view, lines, budget, occasion)
     pending = view.script.line(occasion.reply, kept, recalled)
     whole = [*kept, pending]
     sections["recalled"] = sum(line.recalled.tokens for line in whole)
@@ -89,15 +92,27 @@ async def compose(state: RoomState, speaker: Character, occasion: Occasion) -> C
     )
 
 
+def _discreet(view: View, lines: Sequence[Line], reply: Message) -> list[Line]:
+    """Leave out the whispers of other people than those who will hear the reply."""
+    kept = [line for line in lines if sharing.may_inform(line.message, reply)]
+    recalled = {line.message.id: _told(view, line.recalled, reply) for line in kept if line.recalled.text}
+    return view.script.lines((line.message for line in kept), recalled)
+
+
+def _told(view: View, found: Recollection, reply: Message) -> Recollection:
+    allowed = {message.id for message in found.messages if sharing.may_inform(message, reply)}
+    return _only(view, found, allowed.__contains__)
+
+
 async def _fit(
-    state: RoomState, view: View, lines: list[Line], budget: int, question: Message | None
+    state: RoomState, view: View, lines: list[Line], budget: int, occasion: Occasion
 ) -> tuple[list[Line], Recollection, Step | None]:
     """Choose the lines that stay and those to recall, stepping the window if they don't all fit."""
     if last := view.conditions.mode.size:
         lines = lines[-last:]
         start = min(window.first_kept(lines, budget, budget), _start_of_round(lines, budget))
         return _afresh(view, lines[start:], budget), NOTHING_RECALLED, None
-    spare = budget - window.size(lines)
+    spare, question = budget - window.size(lines), occasion.question
     can_recall = view.conditions.mode.kind == "auto" and lines and (view.step.through or spare < 0)
     if spare >= 0 and not (question and can_recall):
         return lines, NOTHING_RECALLED, None
@@ -108,6 +123,7 @@ async def _fit(
     if question and can_recall:
         space = budget - sum(line.tokens for line in lines[start:])
         found = await recalling.from_this_room(state, view, question, lines[start].message.id, space)
+        found = _told(view, found, occasion.reply)
     shown = {line.message.id for line in lines}.union(
         *(line.recalled.ids for line in lines if line.recalled.text)
     )

@@ -18,7 +18,8 @@ async def shown_prompt(state: RoomState, speaker: Character, occasion: Occasion)
     view, who = await view_of(state, speaker), acting.seat(state.snapshot)
     setup = sharing.seen_setup(who, state.setup)
     reader = setup.cast.named(speaker.name)
-    said = [*sharing.seen(who, (line.message for line in view.lines)), *filter(None, [occasion.supposed])]
+    sent = (line.message for line in view.lines if sharing.may_inform(line.message, occasion.reply))
+    said = [*sharing.seen(who, sent), *filter(None, [occasion.supposed])]
     lines = replace(view.script, reader=None).lines([*said, occasion.reply], {})
     summary = view.summary if await is_summary_shown(state, view) else ""
     system, private = rules.system_sections(setup, reader), "\n".join(rules.private_notes(setup, reader, ""))

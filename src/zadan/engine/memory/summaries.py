@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from zadan.decisions.languages import language_name, script_language
 from zadan.decisions.prompting import layout, rules, window
 from zadan.decisions.prompting.script import NOTHING_RECALLED, Line
+from zadan.decisions.sharing import hushed
 from zadan.decisions.tokens import count_tokens
 from zadan.engine import asking
 from zadan.engine.memory.reading import view_of
@@ -93,7 +94,7 @@ async def summarise_once(
     state: RoomState, speaker: Character, *, share: float = 1.0, backlog: bool = False
 ) -> list[str]:
     """Bring a summary one request further, and return the ids of the characters who read it."""
-    own = await view_of(state, speaker)
+    own, was_shared = await view_of(state, speaker), state.setup.was_shared
     job = await _job(state, own, share, backlog)
     if job is None:
         return []
@@ -104,9 +105,13 @@ async def summarise_once(
     text = await asking.ask(state, job.model, job.request)
     if not text:
         raise ModelError(f"{job.model.spec} gave an empty summary. Try again, or use another model.")
-    return await state.write(
-        lambda sql, room: [each for each in readers if _commit(sql, room, each, job, text)]
-    )
+
+    def commit(sql: Sql, room: Snapshot) -> list[str]:
+        if room.setup.was_shared != was_shared:  # A first guest has come, and it may hold a whisper.
+            return []
+        return [each for each in readers if _commit(sql, room, each, job, text)]
+
+    return await state.write(commit)
 
 
 async def _job(state: RoomState, view: View, share: float, backlog: bool) -> _Job | None:
@@ -125,6 +130,8 @@ async def _job(state: RoomState, view: View, share: float, backlog: bool) -> _Jo
         return None
     taken = _oldest_within(lines, int((space + view.stretch(lines)) * share))
     sources = tuple(number for line in taken for number in (*line.recalled.ids, line.message.id))
+    if state.setup.was_shared:  # Everybody's replies draw on the summary.
+        taken = script.lines((hushed(line.message) for line in taken), {})
     model = state.model(view.reader.model)
     return _Job(model, _request(view, taken, state.window(model)), view.step, sources)
 
