@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 import signal
@@ -10,6 +11,7 @@ from tests.support.postgres import PASSWORD
 from tests.support.server import Error, Hang
 from tests.web.serving import TOKEN, Served
 from zadan.cli import run
+from zadan.web.api.stream import Stream
 from zadan.web.operations.logs import _Json
 
 NOBODY = {"Authorization": ""}
@@ -96,6 +98,7 @@ def test_a_reply_that_outlasts_the_drain_is_kept_as_interrupted(model, url, monk
     with Served(db=url) as server:
         server.api.post("/api/rooms", json={"name": "cafe"}).raise_for_status()
         with server.events("cafe") as events:
+            events.until("Resync")
             say(server)
             events.until("TextDelta")
             server._server.drain()
@@ -132,3 +135,16 @@ def test_when_a_far_server_falls_silent_its_reply_is_interrupted_and_the_room_is
 
         assert (resync["reply"], resync["messages"][-1]["status"]) == (None, "interrupted")
         assert say(other, wait=True)["replies"][0]["text"] == "Next."
+
+
+def test_a_full_server_keeps_a_room_whose_reader_is_just_arriving(served, monkeypatch):
+    def frames_after_tidying(stream, last_id, frames=Stream.frames):
+        asyncio.get_running_loop().call_soon(served.site.registry.tidy)
+        return frames(stream, last_id)
+
+    monkeypatch.setattr("zadan.web.registry.MAX_OPEN", 0)
+    monkeypatch.setattr(Stream, "frames", frames_after_tidying)
+    with served.events("cafe") as events:
+        events.until("Resync")
+
+        assert [room.feed.is_watched for room in served.site.registry] == [True]

@@ -68,6 +68,7 @@ def test_a_round_is_stopped_from_another_server(pair, model):
     one, other = pair
     model.script = [Hang("Well, I think "), "Next."]
     with one.events("cafe") as events:
+        events.until("Resync")
         say(one)
         events.until("TextDelta")
 
