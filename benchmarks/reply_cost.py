@@ -7,6 +7,7 @@ messages; zadan has its defaults, so it sends up to 8,000 tokens.
 """
 
 import asyncio
+import json
 import os
 import statistics
 import subprocess
@@ -22,11 +23,12 @@ WINDOW, WARM_UP, REPLIES = 14, 3, 15
 
 @asynccontextmanager
 async def zadan_room(stored, folder):
-    from zadan import AsyncRoom
+    from zadan import AsyncRoom, import_file
 
+    rows = ({"author": ("User", "John")[number % 2], "text": text} for number, text in enumerate(stored))
+    (folder / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
     async with AsyncRoom("bench", "friends", model="openai:mock", db=folder / "zadan.db") as room:
-        for number, text in enumerate(stored):
-            await room.append("John" if number % 2 else "User", text)
+        await import_file((await room.state()).database, folder / "log.jsonl", room="bench")
         yield room.say
 
 
@@ -97,8 +99,6 @@ def autogen_agent(name, stored):
 
 
 def autogen_saying(runner, folder):
-    import json
-
     async def say(text):
         assert [event async for event in runner.run_stream(task=text)]
         (folder / "autogen.json").write_text(json.dumps(await runner.save_state(), default=str))
@@ -132,7 +132,7 @@ def main():
     print(f"{'CPU ms, stored:':16}{'10':>9}{'10, paced':>10}{'10,000':>10}{'100,000':>10}")
     for name in CONTENDERS:
         largest = [run(name, 100_000)] if name == "zadan_room" else []
-        print(f"{name:15}", run(name, 10), run(name, 10, pace=0.003), run(name, 10_000), *largest)
+        print(f"{name:15}", run(name, 10), run(name, 10, pace=0.003), run(name, 10_000), *largest, flush=True)
 
 
 if __name__ == "__main__":
