@@ -15,7 +15,8 @@ function status() {
   if (room.typing) return t("typing", { name: room.typing });
   if (room.busy) return t("thinking");
   const label = ({ name, away, muted }) => (away || muted ? t(away ? "is_away" : "is_muted", { name }) : name);
-  const names = namesOf(room.view?.characters.map((each) => ({ name: label(each) })) ?? []);
+  const others = room.view?.people.filter(({ id }) => id !== room.view.user.id) ?? [];
+  const names = namesOf([...others, ...(room.view?.characters ?? [])].map((each) => ({ name: label(each) })));
   return names === room.name ? "" : names;
 }
 

@@ -25,6 +25,7 @@ export function setStatus(changes) {
 
 export const call = (method, path, body) => request(method, roomPath(room.name) + path, body);
 export const read = (path, query) => get(roomPath(room.name) + path, query);
+export const isHost = () => room.view.people[0].id === room.view.user.id;
 export const memberWith = (id) => room.view.characters.find((each) => each.id === id);
 
 /** Starts a round, and shows at once that one is coming. */
