@@ -203,3 +203,11 @@ def test_a_guest_who_goes_loses_the_room_and_the_host_keeps_it(ana, ben, theirs,
 
     assert ok(ben.get("/api/rooms")) == ok(ben.get("/api/search?q=goodbye")) == []
     assert "John, goodbye." in lines_of(ana) and say_and_wait(ana, "John, hello.")["replies"]
+
+
+def test_an_import_cannot_speak_for_somebody_who_is_added_later(ana, ben, theirs):
+    guest = ok(ana.get(CAFE))["people"][1]["id"]
+    exported = ana.get(f"{CAFE}/export?format=zadan").text
+    forged = exported.replace('"author_id":"John"', f'"author_id":"{guest}"')
+    assert forged != exported
+    assert ana.post("/api/imports?name=a.jsonl", content=forged).status_code == 400

@@ -23,7 +23,7 @@ from zadan.settings import load_settings
 from zadan.store import importing, leases, rooms, steps
 from zadan.store.database import Database, Sql
 from zadan.store.rooms import Snapshot
-from zadan.values.cast import MAX_NAME_LENGTH, Cast, Person, checked_name
+from zadan.values.cast import GUEST, MAX_NAME_LENGTH, Cast, Person, checked_name
 from zadan.values.errors import InvalidInput
 from zadan.values.room import Setup
 from zadan.values.transcript import Entry, ImportReport, Transcript
@@ -185,7 +185,10 @@ class _Import:
         self.known = {room.id: self.known.get(room.id) or importing.fingerprints(self.sql, room.id)}
         graft = importing.Graft(self.sql, room, self.known[room.id])
         for count, entry in enumerate(entries):
-            graft.add(entry, speakers.place(entry.message) if speakers else entry.message)
+            line = speakers.place(entry.message) if speakers else entry.message
+            if any(who.startswith(GUEST) for who in (line.author_id, *(line.audience or ()))):
+                raise InvalidInput("The file would put words in a guest's mouth. Export the room again.")
+            graft.add(entry, line)
             if not count % _REPORT_EVERY:
                 self._report(READING_SHARE)
         for share in graft.join():
