@@ -18,7 +18,7 @@ from benchmarks.many_rooms import TOKEN, zadan_serve
 from benchmarks.rig import LAST_WORD
 from tests.web.browsing import launch, say
 
-PATIENCE = 120
+PATIENCE = 30
 # A new prompt turns bracketed paste on before it is drawn, which one that is only drawn again does not.
 NEW_PROMPT = re.compile(rb"\x1b\[\?2004h(?:\x1b\[[?\d;]*[a-zA-Z]|\s)*User:")
 
@@ -86,18 +86,26 @@ def page(environment, size):
         say(tab, line)
         tab.wait_for_function(IS_ANSWERED, arg=earlier)
 
-    def find():
-        enter("group")
+    def search():
+        tab.fill("#search", "")
+        result.wait_for(state="detached")
         tab.fill("#search", "Pancake")
-        tab.locator(".room.found", has_text=FACT).click()
+        result.wait_for()
+
+    def go_to_the_result():
+        enter("group")
+        search()
+        result.click()
         tab.locator(".message.found", has_text=FACT).wait_for()
 
     with zadan_serve(environment) as (address, _), sync_playwright() as playwright:
         tab = launch(playwright).new_page()
         tab.set_default_timeout(PATIENCE * 1000)
+        result = tab.locator(".room.found", has_text=FACT)
         for label, varied, room, line in REPLIES:
             enter(room)
             yield label, varied, partial(reply, line)
         yield "open a room", "messages", partial(enter, "english")
         yield "open, with the list of rooms", "rooms", partial(enter, "group")
-        yield "open, search, go to the result", None, find
+        yield "clear the search, and search", None, search
+        yield "open, search, go to an old line", "messages", go_to_the_result
