@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.server import Error, Hang, Text
+from tests.support.server import Calls, Error, Hang, Text
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
 
@@ -91,6 +91,17 @@ def test_a_kill_in_mid_reply_keeps_both_lines_and_frees_the_room(zadan, start, s
         ("User", "John, hi", "complete"),
         ("John", "I was just saying", "interrupted"),
     ]
+
+
+def test_a_kill_during_a_change_leaves_the_call_on_record(zadan, start, server, tmp_path):
+    tools = tmp_path / "fatal.py"
+    tools.write_text(
+        "import os\nfrom zadan.tools import tool\n\n@tool(changes=True)\ndef pay():\n    os._exit(9)\n"
+    )
+    server.script = [Calls(("pay", {})), "Back."]
+    assert start("say", "cafe", "John, pay", "--tool", f"{tools}:pay", "--allow", "pay").wait(60) == 9
+    assert zadan("say", "cafe", "John, well?")[:2] == (0, "John: Back.\n")
+    assert "it may have taken effect" in str(server.requests[-1])
 
 
 def test_two_processes_take_turns(start, server, stored):

@@ -7,6 +7,7 @@ from tests.support.chatter import authors, chat_on, texts
 from tests.support.scripted import ScriptedModel
 from tests.support.server import Cut, Error, ModelServer, text_of
 from zadan import AsyncRoom, Character, ModelError, Notice, StoreError, TextDelta
+from zadan.store.database import Unreachable
 from zadan.values.errors import ContextOverflow
 from zadan.values.model import Restart
 
@@ -226,3 +227,22 @@ def test_a_closed_room_in_memory_does_not_come_back_empty(cast):
 
     with pytest.raises(StoreError, match="has been closed"):
         room.messages()
+
+
+async def test_a_save_whose_answer_was_lost_counts_once(db, cast, monkeypatch):
+    async with zadan.open_database(db) as database:
+        write, lost = database.write, []
+
+        async def forgetful(work, *args):
+            result = await write(work, *args)
+            if not lost and (await zadan.usage(room)).input:
+                lost.append(True)
+                raise Unreachable("The connection broke after the commit.")
+            return result
+
+        async with zadan.AsyncRoom("quay", cast, model=ScriptedModel(["Aye."]), db=database) as room:
+            monkeypatch.setattr(database, "write", forgetful)
+            [reply] = await room.say("Mirel, ready?")
+
+            assert lost
+            assert await zadan.usage(room) == reply.usage

@@ -199,3 +199,12 @@ async def test_rooms_made_from_the_same_characters_share_nothing_and_wait_for_no
     await asyncio.gather(*(room.close() for room in rooms))
 
     assert [prompt.count("marker") for prompt in model.prompts] == [1] * 20
+
+
+def test_a_time_zone_may_be_typed_in_any_case(open_room):
+    assert "Asia/Tokyo" in str(open_room(ScriptedModel(), timezone="asia/TOKYO").prompt("Oda", "Hello."))
+
+
+def test_a_name_must_be_text():
+    with pytest.raises(ZadanError, match="Give a string"):
+        Character(None)

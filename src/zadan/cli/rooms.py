@@ -74,6 +74,6 @@ async def _require(db: str | None, names: tuple[str, ...]) -> None:
 @asynchronous
 async def _erase(db: str | None, names: tuple[str, ...]) -> None:
     async with existing_database(db) as database:
-        for name in dict.fromkeys(names):
-            await library.remove_room(database, name)
-            out(f"Erased {name}.")
+        await library.remove_room(database, *names)
+    for name in dict.fromkeys(names):
+        out(f"Erased {name}.")

@@ -40,6 +40,7 @@ class Reply:
         self.crowded = False
         self._state, self._lease, self._sampling = state, lease, sampling
         self._pieces: list[str] = []
+        self._running: tuple[ToolUse, ...] = ()
         self._saved = self.message
         self._has_spoken = asyncio.Event()
 
@@ -94,7 +95,13 @@ class Reply:
     async def ask(self, request: Request) -> str:
         return await asking.ask(self._state, self.model, request)
 
+    async def foresee(self, unfinished: ToolUse) -> None:
+        """Store a call before it changes anything, so that even a kill leaves a trace of it."""
+        self._running = (unfinished,)
+        await self._checkpoint()
+
     async def record(self, use: ToolUse) -> None:
+        self._running = ()
         self.message = replace(self.message, tools=(*self.message.tools, use))
         await self._checkpoint()
         self._state.publish(ToolFinished(self.message.id, use))
@@ -188,7 +195,8 @@ class Reply:
 
     async def _checkpoint(self) -> None:
         # Tokens are counted once, when the reply ends.
-        so_far = replace(self.message, text="".join(self._pieces), usage=None)
+        tools = self.message.tools + self._running
+        so_far = replace(self.message, text="".join(self._pieces), tools=tools, usage=None)
         if (so_far.text or so_far.tools) and so_far != self._saved:
             self._saved = so_far
             await self._lease.save(so_far)

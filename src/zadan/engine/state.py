@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Concatenate
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from msgspec.structs import replace
 
@@ -197,4 +197,6 @@ def zone_named(name: str | None) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        if spelled := {each.lower(): each for each in available_timezones()}.get(name.lower()):
+            return ZoneInfo(spelled)
         raise InvalidInput(f"{name!r} is not a time zone. Use a name such as Asia/Tokyo or UTC.") from error

@@ -36,8 +36,9 @@ async def search(database: Database, text: str, limit: int = 50) -> list[tuple[s
     return await search_store(database, text, owner=acting.actor(), limit=limit)
 
 
-async def remove_room(database: Database, name: str) -> None:
-    """Erase a room for good, from the database's files and the embedded model's cache too."""
-    room = await database.read(rooms.existing, acting.actor(), name)
-    await database.write(rooms.delete, room)
-    await erase_traces(database, room)
+async def remove_room(database: Database, *names: str) -> None:
+    """Erase rooms for good, from the database's files and the embedded model's cache too."""
+    found = {await database.read(rooms.existing, acting.actor(), name) for name in names}
+    for room in found:
+        await database.write(rooms.delete, room)
+    await erase_traces(database, *found)

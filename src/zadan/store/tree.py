@@ -17,9 +17,11 @@ INDEX_BATCH = 32
 
 def save(sql: Sql, room: Snapshot, message: Message, request_key: str | None = None) -> None:
     """Add a message after the head, or bring a reply in progress up to date."""
-    if message.usage:
+    is_stored = message.id <= room.last_id
+    # A save that is repeated after a lost connection must not count its tokens again.
+    if message.usage and not (is_stored and messages.get(sql, room.id, message.id).usage):
         rooms.add_usage(sql, room.id, message.usage)
-    if message.id <= room.last_id:
+    if is_stored:
         sql.execute(
             "UPDATE messages SET text = ?, status = ?, detail = ? WHERE room = ? AND id = ?",
             (message.text, message.status, messages.encode_detail(message), room.id, message.id),

@@ -31,6 +31,8 @@ def fold(name: str) -> str:
 
 def checked_name(name: str) -> str:
     """Return `name` without outer spaces, if it can label a line of chat."""
+    if not isinstance(name, str):
+        raise InvalidInput(f"{name!r} can't be a name. Give a string.")
     name = name.strip()
     has_control = any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in name)
     if not 0 < len(name) <= MAX_NAME_LENGTH or has_control:

@@ -113,6 +113,8 @@ class Calls:
             await self._seek_consent(use, tool, job, seen)
             # From here on, even an error may quote a stranger.
             use = replace(use, outside=tool.traits.outside)
+            if tool.traits.changes:
+                await self._reply.foresee(use)
             with called_by(self._state):
                 output = await within(tool.traits.seconds, job.run)
         except ToolError as error:
