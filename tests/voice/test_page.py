@@ -108,7 +108,7 @@ def test_escape_throws_a_recording_away(chosen_service, enter):
 def test_without_the_extra_the_button_says_how_to_install_it(enter):
     page = enter()
     page.click("#dictate")
-    expect(page.locator("#notices")).to_contain_text("pip install 'zadan[speech]'")
+    expect(page.locator("#notices")).to_contain_text("pip install '.[speech]'")
 
 
 def test_speech_starts_before_the_reply_ends_and_stops_on_stop(chosen_service, enter):

@@ -58,9 +58,9 @@ def test_local_voices_differ_and_stay_when_someone_joins():
 
 async def test_a_key_alone_sends_no_audio_away(service, no_extra):
     async with room_in() as room:
-        with pytest.raises(ModelError, match=r"pip install 'zadan\[speech\]'"):
+        with pytest.raises(ModelError, match=r"pip install '\.\[speech\]'"):
             await transcribe(room, tone())
-        with pytest.raises(ModelError, match=r"pip install 'zadan\[speech\]'"):
+        with pytest.raises(ModelError, match=r"pip install '\.\[speech\]'"):
             await speak(room, await room.append("Ann", "Hello."))
     assert not service.transcriptions and not service.speeches
 

@@ -70,6 +70,6 @@ def _no_voice(state: RoomState, language: str) -> str:
     if state.settings.speech.speak == "browser":
         return 'Only the page can speak while speak = "browser". Change it under [speech] in your settings.'
     if not speech.has_extra():
-        return f"Speaking needs the speech extra. Install it with: {speech.INSTALL}"
+        return f"Speaking {speech.NEEDS_EXTRA}"
     name = name_of(language) if find_language(language) else language
     return f"There is no local voice for {name}. Name one, or a service, under [speech] in your settings."

@@ -11,10 +11,10 @@ from zadan.models.servers import Server, find_server, split_spec
 from zadan.speech import audio, voices
 from zadan.speech.child import Speech
 from zadan.speech.jobs import Check, Speak, Transcribe
-from zadan.values.errors import InvalidInput, ModelError
+from zadan.values.errors import InvalidInput, ModelError, how_to_install
 from zadan.values.settings import Settings
 
-INSTALL = "pip install 'zadan[speech]' (on Python 3.14)"
+NEEDS_EXTRA = f"needs the speech extra, on Python 3.14. {how_to_install('speech')}"
 
 _EARS, _MOUTH = Speech(), Speech()  # Apart, so that a long download for one does not stop the other.
 
@@ -26,7 +26,7 @@ def has_extra() -> bool:
 def check_recogniser(settings: Settings) -> None:
     """Raise if dictating can't work, so that the person hears of it before they speak."""
     if not _service(settings.speech.transcribe, settings)[0] and not has_extra():
-        raise ModelError(f"Dictation needs the speech extra. Install it with: {INSTALL}")
+        raise ModelError(f"Dictation {NEEDS_EXTRA}")
 
 
 async def transcribe(recording: bytes, language: str | None, settings: Settings, report: Report) -> str:

@@ -56,3 +56,7 @@ class ContextOverflow(ModelError):
 
 class ToolError(ZadanError):
     """A tool could not do its job. The message goes back to the model that called it."""
+
+
+def how_to_install(extra: str) -> str:
+    return f"Install it in zadan's clone: `pip install '.[{extra}]'`, or `uv sync --inexact --extra {extra}`."

@@ -8,7 +8,7 @@ from typing import Any
 
 from zadan.decisions.practice import furigana
 from zadan.decisions.practice.romanisation import romanise
-from zadan.values.errors import InvalidInput
+from zadan.values.errors import InvalidInput, how_to_install
 from zadan.values.practice import Ruby
 
 _one_reader = threading.Lock()  # A tokenizer can't be used by two threads at once.
@@ -40,6 +40,4 @@ def _tokenizer() -> Any:
 
         return Dictionary().tokenizer()
     except ImportError as error:
-        raise InvalidInput(
-            "Furigana needs a Japanese dictionary. Install it with: pip install 'zadan[japanese]'"
-        ) from error
+        raise InvalidInput(f"Furigana needs a Japanese dictionary. {how_to_install('japanese')}") from error
