@@ -182,3 +182,19 @@ def test_the_line_named_is_the_line_at_fault(personas, data):
 def test_any_damage_loads_or_gets_a_clear_error(start, size, noise):
     with suppress(InvalidInput):
         assert read(starter()[:start] + noise + starter()[start + size :]).characters
+
+
+@pytest.mark.parametrize("data", [b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", b"%PDF-1.7\n", b"Dear Ines,", b""])
+def test_another_kind_of_file_is_told_the_kinds_that_are_casts(data):
+    with pytest.raises(InvalidInput, match=r"letter\.pdf is not a kind of cast.*\.toml.*\.charx"):
+        cast_from_bytes("letter.pdf", data)
+
+
+@pytest.mark.parametrize("text", [INES, '{"name": "Ines", "description": "A pilot.", "first_mes": "Hi."}'])
+def test_a_cast_is_known_whatever_its_ending(text):
+    assert cast_from_bytes("quay.txt", f"\ufeff\r\n{text}".encode()).characters[0].name == "Ines"
+
+
+def test_a_cast_in_another_encoding_is_told_to_use_utf_8():
+    with pytest.raises(InvalidInput, match="line 2: this is not UTF-8"):
+        cast_from_bytes("quay.toml", INES.replace("Ines", "蓮").encode("cp932"))

@@ -1,5 +1,6 @@
 """Loading a cast from built-in names, cast files, persona files, cards, lorebooks and skills."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from zadan.files import MEGABYTE, check_size, decode, read_bytes, read_text
 from zadan.formats.casts.group import Part, form_group
-from zadan.values.cast import Cast, Character, Person
+from zadan.values.cast import Cast, Person
 from zadan.values.errors import InvalidInput
 
 BUILT_IN: tuple[str, ...] = ("friends", "japanese", "korean", "advisers", "assistant")
@@ -15,6 +16,9 @@ DEFAULT_CAST = "friends"
 MAX_FILE_SIZE = 64 * MEGABYTE
 
 _FOLDER = Path(__file__).with_name("built_in")
+# For a file whose ending says nothing. JSON may open with a byte order mark, or a comment.
+_JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s*[{/]")
+_CHARACTER_TABLE = re.compile(rb"\[ *character|character *=", re.IGNORECASE)
 
 
 def _ignore(note: str) -> None:
@@ -66,8 +70,7 @@ def _read_source(source: str | Path, report: Callable[[str], None]) -> Part:
     if path.suffix.lower() in (".yaml", ".yml") or path.is_dir():
         from zadan.formats.skills import skill_character
 
-        character: Character = skill_character(path, report)
-        return Cast([character])
+        return Cast([skill_character(path, report)])
     return _read_data(str(path), read_bytes(path, MAX_FILE_SIZE), path.parent, report)
 
 
@@ -76,12 +79,16 @@ def _read_data(name: str, data: bytes, folder: Path | None, report: Callable[[st
         from zadan.formats.cards.containers import unpack_card
 
         return unpack_card(data, name, report)
-    text = decode(data, name)
-    if name.lower().endswith(".json") or text.lstrip().startswith(("{", "/")):
-        return _read_json(text, name, report)
+    if name.lower().endswith(".json") or _JSON_START.match(data):
+        return _read_json(decode(data, name), name, report)
+    if not (name.lower().endswith(".toml") or _CHARACTER_TABLE.search(data)):
+        raise InvalidInput(
+            f"{name} is not a kind of cast that zadan reads. Use a cast file (.toml), "
+            "or a card or a lorebook (.png, .json or .charx)."
+        )
     from zadan.formats.casts.cast_file import read_cast_file
 
-    return read_cast_file(text, name, folder)
+    return read_cast_file(decode(data, name), name, folder)
 
 
 def _read_json(text: str, name: str, report: Callable[[str], None]) -> Part:
