@@ -14,6 +14,3 @@ class Template(Struct, frozen=True, omit_defaults=True):
     format: TemplateFormat = "semantic-kernel"
     defaults: dict[str, str] = {}  # By the variable's name in lower case.
     sampling: Sampling = Sampling()
-
-
-ChatTemplate = Template

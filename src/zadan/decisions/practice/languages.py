@@ -1,7 +1,8 @@
-"""The names of languages and levels, as people write them."""
+"""Reading a language or a level as people write it, and telling a language's script."""
 
 import re
 
+from zadan.decisions.languages import LANGUAGE_NAMES
 from zadan.values.cast import fold
 from zadan.values.errors import InvalidInput
 
@@ -19,21 +20,8 @@ _SCRIPTS = {
     "he": "\u0590-\u05ff",
     "el": "\u0370-\u03ff",
 }
-# Each is a code, the English name, and other names.
-_LANGUAGES = """
-en English 英語 영어, ja Japanese 日本語 일본어 jp, ko Korean 韓国語 한국어 kr,
-zh Chinese Mandarin 中文 中国語 중국어, yue Cantonese 粵語, es Spanish español スペイン語 스페인어,
-fr French français フランス語 프랑스어, de German Deutsch ドイツ語 독일어, it Italian italiano,
-pt Portuguese português, ru Russian русский, uk Ukrainian українська, bg Bulgarian, pl Polish polski,
-cs Czech čeština, sk Slovak, sl Slovenian, hr Croatian, ro Romanian, hu Hungarian magyar, el Greek ελληνικά,
-nl Dutch Nederlands, sv Swedish svenska, no Norwegian norsk nb, da Danish dansk, fi Finnish suomi,
-is Icelandic, et Estonian, lv Latvian, lt Lithuanian, ga Irish, cy Welsh, ca Catalan, eu Basque, la Latin,
-eo Esperanto, tr Turkish Türkçe, ar Arabic العربية, he Hebrew עברית, fa Persian Farsi, ur Urdu,
-hi Hindi हिन्दी, ne Nepali, bn Bengali, ta Tamil, th Thai ไทย, vi Vietnamese, id Indonesian, ms Malay,
-tl Tagalog Filipino fil, mn Mongolian, sw Swahili, af Afrikaans
-"""
-_NAMES = {code: names for code, *names in map(str.split, _LANGUAGES.split(","))}
-_CODES = {fold(name): code for code, names in _NAMES.items() for name in (code, *names)}
+_NAMES = LANGUAGE_NAMES
+_CODES = {fold(name): code for code, names in LANGUAGE_NAMES.items() for name in (code, *names)}
 
 LEVELS = {
     "A1": "n5 topik1 topiki beginner 初級 入門 초급 입문",
@@ -56,12 +44,12 @@ def language_code(name: str) -> str:
         return code
     raise InvalidInput(
         f"{name[:40]!r} is not a language that zadan knows. "
-        f"Give a name such as Japanese, or one of these codes: {', '.join(sorted(_NAMES))}."
+        f"Give a name such as Japanese, or one of these codes: {', '.join(sorted(LANGUAGE_NAMES))}."
     )
 
 
 def name_of(code: str) -> str:
-    return _NAMES[code][0]
+    return LANGUAGE_NAMES[code][0]
 
 
 def cefr_level(name: str) -> str:
