@@ -24,11 +24,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def decode(data: bytes, name: object) -> str:
+def decode(data: bytes, name: object, first_line: int = 1) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + first_line
         raise InvalidInput(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
 
 

@@ -97,6 +97,11 @@ def test_doctor_says_how_to_fix_the_settings(zadan, server, home, settings, reme
     assert result.status == 1 and remedy in problem
 
 
+def test_doctor_says_that_a_database_in_memory_keeps_nothing(zadan, server):
+    server.pages = MODELS
+    assert "note    database: rooms are kept in memory" in zadan("doctor", "--db", ":memory:").out
+
+
 def test_doctor_finds_a_wrong_model_and_a_stopped_server(zadan, server):
     server.stop()
     report = zadan("doctor", "--model", "openai:text-embedding-3-small").out

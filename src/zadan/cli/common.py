@@ -79,10 +79,10 @@ def read_input() -> str:
     return input_text(sys.stdin.buffer.read(MAX_INPUT_BYTES + 1), "Standard input")
 
 
-def input_text(data: bytes, name: str) -> str:
+def input_text(data: bytes, name: str, first_line: int = 1) -> str:
     if len(data) > MAX_INPUT_BYTES:
         raise InvalidInput(f"{name} is over the limit of {MAX_INPUT_BYTES // MEGABYTE} MB. Split it up.")
-    return decode(data, name)
+    return decode(data, name, first_line)
 
 
 def asynchronous[**P, T](command: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:

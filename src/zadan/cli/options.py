@@ -115,10 +115,13 @@ def existing_database(db: str | None) -> AbstractAsyncContextManager[Database]:
 def open_room(
     name: str, *, casts: Sequence[str] = (), system: str | None = None, **options: Any
 ) -> AsyncRoom:
-    """Name a room with the values of `room_options`. An option that was not given changes nothing."""
-    given = {option: value for option, value in options.items() if value != ()}
-    given.update({option: () for option, value in given.items() if value == ("none",)})
-    return AsyncRoom(name, _cast(casts, system), **given)
+    """Name a room with the values of `room_options`."""
+    return AsyncRoom(name, _cast(casts, system), **given(options))
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """A repeatable option that was not given changes nothing, and `none` empties it."""
+    return {option: () if value == ("none",) else value for option, value in options.items() if value != ()}
 
 
 def _cast(casts: Sequence[str], system: str | None) -> CastSource | None:

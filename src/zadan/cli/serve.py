@@ -10,7 +10,7 @@ from urllib.parse import quote
 import click
 
 from zadan.cli.common import asynchronous, err, out
-from zadan.cli.options import room_options
+from zadan.cli.options import given, room_options
 from zadan.engine.options import RoomOptions
 from zadan.web.access import owners_token
 from zadan.web.app import create_server, listen, open_site
@@ -40,7 +40,7 @@ async def serve(
     casts: Sequence[str],
     system: str | None,
     db: str | None,
-    **given: Any,
+    **options: Any,
 ) -> None:
     """Serve the page, the HTTP API and /v1.
 
@@ -48,7 +48,6 @@ async def serve(
     apply to the rooms that this server creates.
     """
     token, host = owners_token(), host.strip("[] ") or "127.0.0.1"
-    options = cast(RoomOptions, {option: value for option, value in given.items() if value != ()})
     public_url = public_url and checked_public_url(public_url)
     async with open_site(
         token,
@@ -57,7 +56,7 @@ async def serve(
         casts=casts,
         system=system,
         db=db,
-        options=options,
+        options=cast(RoomOptions, given(options)),
         report=err,
     ) as site:
         with listen(host, port) as listener:

@@ -3,9 +3,7 @@
 import asyncio
 import os
 import sys
-import threading
 from abc import ABC, abstractmethod
-from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,8 +15,9 @@ from zadan.cli.view import View
 from zadan.commands import Outcome
 from zadan.commands.wording import help_text
 from zadan.engine.room import AsyncRoom
+from zadan.tools.running import in_thread
 from zadan.values.cast import fold
-from zadan.values.errors import InvalidInput, ZadanError
+from zadan.values.errors import ZadanError
 from zadan.values.events import Event, MessageAdded, Notice
 from zadan.values.messages import Picture
 
@@ -28,6 +27,7 @@ OWN_COMMANDS = (
     ("exit", "", "Leave. So do exit and Ctrl-D."),
 )
 _WAYS_OUT = ("exit", "/exit", "/quit")
+_KEEP_BYTES = "surrogateescape"  # So that a damaged line is refused by itself, and the rest are read.
 
 
 class Session(ABC):
@@ -98,34 +98,27 @@ class PipedSession(Session):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         # A thread that waits on sys.stdin itself would keep Python from exiting.
-        # Latin-1 passes every byte through, so each line is decoded, or refused, by itself.
-        self._input = open(sys.stdin.fileno(), encoding="latin-1", closefd=False)  # noqa: SIM115
+        self._input = open(sys.stdin.fileno(), encoding="utf-8", errors=_KEEP_BYTES, closefd=False)  # noqa: SIM115
         self._count = 0
 
     async def read_line(self, room: AsyncRoom) -> str | None:
         self._count += 1
-        future = Future[bytes]()
-        future.set_running_or_notify_cancel()
-        # A daemon, since nothing can interrupt a read, and Ctrl-C must not wait for the next line.
-        threading.Thread(target=self._read_into, args=[future], daemon=True).start()
-        if not (data := await asyncio.wrap_future(future)):
+        if not (line := await in_thread(self._next_line)):  # Ctrl-C must not wait for the next line.
             return None
-        try:
-            return input_text(data, "Standard input").removesuffix("\n")
-        except InvalidInput as error:
-            raise InvalidInput(str(error).replace("line 1:", f"line {self._count}:")) from error
+        return input_text(line.encode(errors=_KEEP_BYTES), "Standard input", self._count).removesuffix("\n")
 
     def complain(self, error: ZadanError) -> None:
         self.has_failed = True
         super().complain(error)
 
-    def _read_into(self, future: Future[bytes]) -> None:
+    def _next_line(self) -> str:
+        """Of a line that is too long, give only enough to have it refused."""
         line = ""
         with suppress(OSError):  # Input that can't be read has ended.
             line = rest = self._input.readline(MAX_INPUT_BYTES + 1)
             while len(rest) > MAX_INPUT_BYTES and not rest.endswith("\n"):
                 rest = self._input.readline(MAX_INPUT_BYTES + 1)
-        future.set_result(line.encode("latin-1"))
+        return line
 
 
 def _dropped(path: str) -> str:

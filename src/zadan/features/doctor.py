@@ -9,13 +9,11 @@ from typing import Literal
 from msgspec import Struct
 
 from zadan.engine.state import zone_named
-from zadan.features.library import list_rooms
-from zadan.folders import data_folder, settings_folder
+from zadan.features.library import list_rooms, open_database
+from zadan.folders import database_file, missing_database, settings_folder
 from zadan.models import default_model, list_models, open_model, providers
 from zadan.models.local import is_ready
 from zadan.settings import load_settings
-from zadan.store.connect import connect
-from zadan.store.sqlite import SqliteDatabase
 from zadan.values.errors import InvalidInput, ModelError, StoreError, ZadanError
 from zadan.values.memory import MemoryMode
 from zadan.values.settings import McpServer, Settings
@@ -65,21 +63,19 @@ async def _settings(settings: Settings) -> tuple[Verdict, str]:
 
 
 async def _database(location: str | None, models_in_use: list[str]) -> tuple[Verdict, str]:
-    path = Path(location or data_folder() / "zadan.db").expanduser()
-    if "://" not in (location or "") and not path.exists():
-        return "ok", f"the first chat will create {path}"
-    database = await connect(location)
-    try:
-        is_file = isinstance(database, SqliteDatabase)
-        if is_file and await database.read(lambda sql: sql.execute("PRAGMA quick_check(1)")) != [("ok",)]:
+    if missing := missing_database(location):
+        return "ok", f"the first chat will create {missing}"
+    if location == ":memory:":
+        return "note", "rooms are kept in memory, and are gone when zadan ends"
+    path = database_file(location)
+    async with open_database(location) as database:
+        if path and await database.read(lambda sql: sql.execute("PRAGMA quick_check(1)")) != [("ok",)]:
             raise StoreError(
                 f"{path} is damaged. Save what you can with `zadan export`, or restore a backup."
             )
         rooms = await list_rooms(database)
-    finally:
-        await database.close()
     models_in_use += [room.model for room in rooms if room.model]
-    return "ok", f"{path if is_file else 'a server'}, with {len(rooms)} room{'s' * (len(rooms) != 1)}"
+    return "ok", f"{path or 'a server'}, with {len(rooms)} room{'s' * (len(rooms) != 1)}"
 
 
 def _model_checks(specs: Iterable[str], settings: Settings) -> Iterable[tuple[str, Check]]:
