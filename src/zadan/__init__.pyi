@@ -20,6 +20,7 @@ from .features.presence import go_on, join, leave, mute, recast, setup_of, use_m
 from .features.skills import run_skill_async, skill_tool
 from .features.transfer import export, import_file
 from .features.voice import speak, transcribe
+from .formats.pictures import read_picture
 from .tools import tool
 from .values.cast import Cast, Character, Person
 from .values.corrections import Correction
@@ -86,6 +87,7 @@ __all__ = [
     "mute",
     "notes",
     "open_database",
+    "read_picture",
     "recast",
     "recent",
     "remember",

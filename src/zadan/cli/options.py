@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from pathlib import Path
 from typing import Any
 
 import click
@@ -141,4 +140,4 @@ async def read_pictures(paths: Sequence[str]) -> list[Picture]:
         return []
     from zadan.formats.pictures import read_picture
 
-    return [await asyncio.to_thread(read_picture, Path(path)) for path in paths]
+    return [await asyncio.to_thread(read_picture, path) for path in paths]

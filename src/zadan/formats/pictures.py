@@ -21,8 +21,9 @@ MOST_LOSSLESS_BYTES = MEGABYTE
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "BMP")
 
 
-def read_picture(path: Path) -> Picture:
-    return picture_from_bytes(path.name, read_bytes(path, MAX_FILE_SIZE))
+def read_picture(path: str | Path) -> Picture:
+    """Read a file as a picture to show with a line."""
+    return picture_from_bytes(Path(path).name, read_bytes(Path(path), MAX_FILE_SIZE))
 
 
 def picture_from_bytes(name: str, data: bytes) -> Picture:
