@@ -5,7 +5,7 @@ import re
 from zadan.values.cast import Cast
 
 ADULT = 18
-_KOREAN_UNITS = (None, "한", "두", "세", "네", "다섯", "여섯", "일곱", "여덟", "아홉")
+_KOREAN_UNITS = ("", "한", "두", "세", "네", "다섯", "여섯", "일곱", "여덟", "아홉")
 _SOMEONE_ELSE = (
     r"(?![\s-]*(?:son|daughter|child|kid|niece|nephew|brother|sister|dog|cat|の?[息娘弟妹犬猫]|아들|딸))"
 )
@@ -27,12 +27,8 @@ def youngest_minor(cast: Cast) -> int | None:
 
 def _first_age(text: str) -> int | None:
     # A description gives its subject's age first. Later ones are other people's, or in the past.
-    if (
-        native := re.search(r"열 ?(한|두|세|네|다섯|여섯|일곱|여덟|아홉)? ?살", text)
-        if "살" in text
-        else None
-    ):
-        return 10 + _KOREAN_UNITS.index(native[1])
+    if "살" in text and (teens := re.search(rf"열 ?({'|'.join(_KOREAN_UNITS)}) ?살", text)):
+        return 10 + _KOREAN_UNITS.index(teens[1])
     first_number = re.search(r"(?<!\d)\d\d?(?!\d)", text)
     if not first_number:
         return None

@@ -19,10 +19,9 @@ from zadan.formats.skills import Shelf
 from zadan.models import default_model, open_model
 from zadan.settings import load_settings
 from zadan.values.errors import ModelError
-from zadan.values.events import Notice
+from zadan.values.events import Notice, Report
 from zadan.values.model import Finish, Model, Request, Restart, Sampling
 
-Report = Callable[[Notice], None]
 Answer = AsyncGenerator[str | Restart]
 
 

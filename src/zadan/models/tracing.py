@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from zadan.values.errors import ModelError
-from zadan.values.events import Notice
+from zadan.values.events import Report
 from zadan.values.model import Abilities, Chunk, Finish, Model, Request, Restart
 
 Debug = Callable[[dict[str, Any]], None]
@@ -28,7 +28,7 @@ class Traced:
     def abilities(self, abilities: Abilities) -> None:
         self._model.abilities = abilities
 
-    async def prepare(self, report: Callable[[Notice], None]) -> None:
+    async def prepare(self, report: Report) -> None:
         await self._model.prepare(report)
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk]:

@@ -6,12 +6,12 @@ this process imports none of the `speech` extra.
 
 from importlib.util import find_spec
 
-from zadan.models.local.progress import Report
 from zadan.models.servers import Server, find_server, split_spec
 from zadan.speech import audio, voices
 from zadan.speech.child import Speech
 from zadan.speech.jobs import Check, Speak, Transcribe
 from zadan.values.errors import InvalidInput, ModelError, how_to_install
+from zadan.values.events import Report
 from zadan.values.settings import Settings
 
 NEEDS_EXTRA = f"needs the speech extra, on Python 3.14. {how_to_install('speech')}"

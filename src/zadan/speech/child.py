@@ -5,10 +5,9 @@ import threading
 from contextlib import aclosing
 
 from zadan.models.local.child import Child
-from zadan.models.local.progress import Report
 from zadan.models.local.wire import Made
 from zadan.speech.jobs import Job
-from zadan.values.events import Notice
+from zadan.values.events import Notice, Report
 
 
 class Speech:

@@ -7,10 +7,10 @@ import onnxruntime
 from piper import PiperConfig, PiperVoice
 
 from zadan.models.local.hub import Repository
-from zadan.models.local.progress import Report
 from zadan.speech.audio import wav
 from zadan.speech.shelf import shelved
 from zadan.values.errors import ModelError
+from zadan.values.events import Report
 
 REPOSITORY = "rhasspy/piper-voices"
 MAX_LOADED = 8

@@ -7,13 +7,12 @@ from pathlib import Path
 from faster_whisper import WhisperModel
 
 from zadan.models.local.hub import Refused, Repository
-from zadan.models.local.progress import Report
 from zadan.models.local.shelf import DEFAULT
 from zadan.speech import convert
 from zadan.speech.decoding import Samples
 from zadan.speech.shelf import place_for, shelved
 from zadan.values.errors import ModelError
-from zadan.values.events import Notice
+from zadan.values.events import Notice, Report
 
 # Smaller ones are poor at Japanese and Korean, and larger ones keep a person waiting on a CPU.
 BEST = "Systran/faster-whisper-small"

@@ -7,10 +7,10 @@ from functools import partial
 
 from zadan.models.local.cores import physical_cores
 from zadan.models.local.jobs import Jobs
-from zadan.models.local.progress import Report
 from zadan.models.local.wire import Cancel, Failed, Made, Parent
 from zadan.speech.jobs import Check, Job, Speak
 from zadan.values.errors import InvalidInput, ZadanError
+from zadan.values.events import Report
 
 
 def work(job: Job, report: Report, is_wanted: Callable[[], bool]) -> bytes:

@@ -1,5 +1,6 @@
 """What happens in a room, in order. Every face shows these and decides nothing."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
@@ -87,6 +88,10 @@ class Notice(_Event, frozen=True):
     kind: Literal["info", "error", "limit", "progress"] = "info"
     done: int = 0  # For "progress": bytes so far, of `total`.
     total: int = 0
+
+
+Report = Callable[[Notice], None]
+"""Tells the person something while work goes on."""
 
 
 class RoundFinished(_Event, frozen=True):

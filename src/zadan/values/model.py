@@ -1,13 +1,13 @@
 """The seam between the engine and a language model."""
 
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from zadan.values.errors import InvalidInput
-from zadan.values.events import Notice
+from zadan.values.events import Notice, Report
 from zadan.values.messages import Usage
 from zadan.values.prompt import Prompt, ToolCall
 from zadan.values.tools import ToolSpec
@@ -76,7 +76,7 @@ class Model(Protocol):
     abilities: Abilities
     """The best that is known without asking anyone. `prepare` may improve on it."""
 
-    async def prepare(self, report: Callable[[Notice], None]) -> None:
+    async def prepare(self, report: Report) -> None:
         """Download, load or look up what `stream` needs. Once done, this returns at once."""
 
     def stream(self, request: Request) -> AsyncGenerator[Chunk]:

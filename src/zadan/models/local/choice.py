@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from zadan.values.errors import ModelError
 
 _BY_MERIT = ("Q4_K_M", "Q4_K_S", "Q4_0", "IQ4_XS", "Q5_K_M", "Q6_K", "Q8_0", "BF16", "F16")
-_SMALL = 700_000_000  # Bytes at 8 bits. A model this small loses much at 4 bits, and is fast anyway.
+SMALL = 700_000_000  # Weights, and so bytes at 8 bits. A smaller model is fast anyway, and poor at 4 bits.
 _SHARD = re.compile(r"-\d{5}-of-\d{5}(?=\.gguf$)")
 _DESCRIPTIONS = (
     "config.json",
@@ -41,7 +41,7 @@ def _choose_gguf(name: str, models: list[str], sizes: Mapping[str, int], wanted:
         if found := _matching(models, _SHARD.sub("", wanted)):
             return found[0]
         raise ModelError(f"{name} has no {wanted}. Choose from {', '.join(models)}.")
-    small = [model for model in _matching(models, "Q8_0") if sizes[model] < _SMALL]
+    small = [model for model in _matching(models, "Q8_0") if sizes[model] < SMALL]
     return next(iter(small + [model for label in _BY_MERIT for model in _matching(models, label)] + models))
 
 

@@ -14,12 +14,12 @@ from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
 from zadan.models.local import metadata
+from zadan.models.local.choice import SMALL
 from zadan.models.local.metadata import Json
-from zadan.models.local.progress import Progress, Report, check_space, size_text
+from zadan.models.local.progress import Progress, check_space, size_text
 from zadan.values.errors import ModelError
-from zadan.values.events import Notice
+from zadan.values.events import Notice, Report
 
-_SMALL = 700_000_000  # Weights. A smaller model loses much at 4 bits, and is fast anyway.
 # These are a small part of a model, and cost it the most when they are coarse.
 _DELICATE = ("token_embd", "output.weight", "attn_k", "attn_v")
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
@@ -69,7 +69,7 @@ def _read_sources(weights: list[Path]) -> dict[str, LocalTensor]:
 
 def _plan(sources: dict[str, LocalTensor], config: Json, quantisation: str) -> list[_Tensor]:
     names = gguf.get_tensor_name_map(metadata.architecture(config), config["num_hidden_layers"])
-    is_small = sum(math.prod(source.shape) for source in sources.values()) < _SMALL
+    is_small = sum(math.prod(source.shape) for source in sources.values()) < SMALL
     bulk = Kind[quantisation.upper() or ("Q8_0" if is_small else "Q4_0")]
     tensors = []
     for source_name, source in sources.items():

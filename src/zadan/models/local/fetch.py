@@ -16,10 +16,9 @@ from zadan.models.local.choice import choose_files
 from zadan.models.local.convert import convert
 from zadan.models.local.hub import Refused, Repository, list_folder
 from zadan.models.local.metadata import read_config
-from zadan.models.local.progress import Report
 from zadan.models.local.wire import Failed, Fetched, Parent, exit_within
 from zadan.values.errors import ModelError
-from zadan.values.events import Notice
+from zadan.values.events import Notice, Report
 
 BEST = "unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M"
 FALLBACK = "HuggingFaceTB/SmolLM3-3B"

@@ -11,9 +11,9 @@ import huggingface_hub
 from huggingface_hub import constants, errors
 from tqdm import tqdm
 
-from zadan.models.local.progress import Progress, Report, check_space, size_text
+from zadan.models.local.progress import Progress, check_space, size_text
 from zadan.values.errors import ModelError
-from zadan.values.events import Notice
+from zadan.values.events import Notice, Report
 
 # People set a huge wait to mean "for ever", and the hub's client overflows on one of over 24 days.
 _DAY = 86_400

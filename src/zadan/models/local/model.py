@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from zadan.models.local.child import Child
 from zadan.models.local.request import job_for
 from zadan.models.local.wire import Fetched, Finished, Forget, Loaded, Prepare
 from zadan.values.errors import InvalidInput, ModelError, StoreError
-from zadan.values.events import Notice
+from zadan.values.events import Notice, Report
 from zadan.values.model import Abilities, Chunk, Request
 
 WINDOW = 8192
@@ -32,7 +32,7 @@ class LocalModel:
         self.spec = f"local:{self._name}"
         self.abilities = Abilities(window=WINDOW, calls_tools=False)
 
-    async def prepare(self, report: Callable[[Notice], None]) -> None:
+    async def prepare(self, report: Report) -> None:
         await self._ready_worker(report)
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk]:
@@ -42,7 +42,7 @@ class LocalModel:
                 assert isinstance(reply, str | Finished)
                 yield reply if isinstance(reply, str) else reply.finish
 
-    async def _ready_worker(self, report: Callable[[Notice], None]) -> Child:
+    async def _ready_worker(self, report: Report) -> Child:
         if self._worker and self._worker.alive:
             return self._worker
         path = await asyncio.to_thread(shelf.find, self._name) or await _fetch(self._name, report)
@@ -65,7 +65,7 @@ def erase_saved_prompts(cache_key: str) -> None:
         raise StoreError(f"Can't erase {folder}: {error.strerror}. Delete that folder yourself.") from error
 
 
-async def _fetch(name: str, report: Callable[[Notice], None]) -> Path:
+async def _fetch(name: str, report: Report) -> Path:
     fetcher = Child("zadan.models.local.fetch", name)
     try:
         async for reply in fetcher.ask(Prepare()):

@@ -2,13 +2,10 @@
 
 import shutil
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from zadan.values.errors import ModelError
-from zadan.values.events import Notice
-
-Report = Callable[[Notice], None]
+from zadan.values.events import Notice, Report
 
 _PAUSE_SECONDS = 0.2
 
