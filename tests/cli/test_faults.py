@@ -160,3 +160,11 @@ def test_pipes_are_utf8_whatever_the_locale(start, server, stored, encoding):
     assert Path("out.txt").read_text("utf-8") == f"John: {text}\n"
     assert Path("chat.txt").read_text("utf-8").count(text) == 2
     assert text in server.requests[0].text and stored("cafe")[0][1] == f"John, {text}"
+
+
+@pytest.mark.parametrize("tool", ["nope", "gone.py:roll"])
+def test_a_wrong_tool_makes_no_room_and_erases_none(zadan, tool):
+    zadan("say", "old", "Hello.")
+
+    assert [zadan("say", room, "Hello.", "--tool", tool).status for room in ("old", "new")] == [1, 1]
+    assert [row.split()[0] for row in zadan("rooms").out.splitlines()] == ["old"]

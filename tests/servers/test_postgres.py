@@ -85,7 +85,7 @@ async def test_no_message_shows_the_password(address):
 async def test_a_missing_driver_is_explained(monkeypatch, url):
     monkeypatch.setitem(sys.modules, "zadan.store.postgres", None)
 
-    with pytest.raises(InvalidInput, match=r"zadan\[postgres\]"):
+    with pytest.raises(InvalidInput, match=r"\.\[postgres\]"):
         await AsyncRoom("quay", db=url).messages()
 
 

@@ -10,6 +10,9 @@ from msgspec.structs import replace
 
 from zadan.decisions.tokens import count_tokens
 from zadan.engine.state import RoomState
+from zadan.store import rooms
+from zadan.store.database import Sql
+from zadan.store.rooms import Snapshot
 from zadan.values.cast import Character
 from zadan.values.errors import ZadanError
 from zadan.values.tools import Tool
@@ -35,16 +38,19 @@ class Equipment:
         return ()
 
     async def give_everyone(self, names: Sequence[str], *, remember: bool) -> None:
-        """Replace the tools of the whole cast. If one does not load, the room keeps those it had."""
+        """Replace the whole cast's tools. If one does not load, the room is as before, or is not made."""
         state, before, wanted = self._state, self._state.setup.tools, tuple(map(_from_anywhere, names))
         if wanted == before or not remember:
             state.setup = replace(state.setup, tools=wanted)
             return
+        opened = state.snapshot
         await state.update(lambda setup: replace(setup, tools=wanted))
         try:
             await self.of(Character("anyone"), ask=False)
         except ZadanError:
             await state.update(lambda setup: replace(setup, tools=before))
+            if state.is_new:
+                await state.database.write(_remove_if_unused, opened)
             raise
 
     async def close(self) -> None:
@@ -54,6 +60,11 @@ class Equipment:
 
 def declaration_tokens(tools: Sequence[Tool]) -> int:
     return sum(count_tokens(msgspec.json.encode(tool.spec).decode()) for tool in tools)
+
+
+def _remove_if_unused(sql: Sql, opened: Snapshot) -> None:
+    if rooms.lock(sql, opened.id).last_id == opened.last_id:  # Another window may have found it meanwhile.
+        rooms.delete(sql, opened.id)
 
 
 def _from_anywhere(name: str) -> str:

@@ -41,20 +41,22 @@ async def open_state(
     if is_location and not options.get("create", True) and (path := missing_database(where)):  # type: ignore[arg-type]
         raise NotFound(f"There is no room called {name!r}, and no database at {path}. Check the path.")
 
-    def enter(sql: Sql) -> Snapshot:
-        room = _find_or_create(sql, name, given, options, settings)
+    def enter(sql: Sql) -> tuple[Snapshot, bool]:
+        room, is_new = _find_or_create(sql, name, given, options, settings)
         if needing is not None:
             room.setup.cast.named(needing)
-        return room
+        return room, is_new
 
     database: Database = await connect(where) if is_location else where  # type: ignore[arg-type,assignment]
     try:
-        snapshot = await database.write(acting.carried(enter))
+        snapshot, is_new = await database.write(acting.carried(enter))
     except BaseException:
         if is_location:
             await database.close()
         raise
-    return RoomState(name, database, snapshot, settings, options, hub, characters, owns_database=is_location)
+    state = RoomState(name, database, snapshot, settings, options, hub, characters, owns_database=is_location)
+    state.is_new = is_new
+    return state
 
 
 def with_cast(setup: Setup, cast: Cast) -> Setup:
@@ -140,7 +142,8 @@ def _load_cast(files: Sequence[str], settings: Settings, notes: list[str]) -> Ca
 
 def _find_or_create(
     sql: Sql, name: str, given: Cast | list[Character] | None, options: RoomOptions, settings: Settings
-) -> Snapshot:
+) -> tuple[Snapshot, bool]:
+    """Give the room, and say if it is new."""
     created, host = None, options.get("host") or acting.actor()
     if options.get("create", True) and rooms.find(sql, host, name) is None:
         if isinstance(given, list):
@@ -154,9 +157,9 @@ def _find_or_create(
     setup = checked(_with_options(_with_given(room.setup, given), options, settings))
     setup = with_practice(setup, None if created else room.setup.cast, options, settings)
     if setup == room.setup or not (created or options.get("remember", True)):
-        return replace(room, setup=setup)
+        return replace(room, setup=setup), bool(created)
     rooms.save_setup(sql, rooms.lock(sql, room.id, room), setup)
-    return rooms.load(sql, room.id)
+    return rooms.load(sql, room.id), bool(created)
 
 
 def _default_cast(options: RoomOptions) -> list[str]:

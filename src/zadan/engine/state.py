@@ -49,6 +49,7 @@ class RoomState:
         self.given_tools = tuple(tool for tool in options.get("tools") or () if callable(tool))
         self.allow = tuple(options.get("allow") or ())
         self.consent = options.get("consent")
+        self.is_new = False  # This opening created the room.
         self.can_ask = False  # A face sets this if it answers ConsentRequested.
         self.trial_window: dict[str, int] = {}  # By model, while a refused reply tries smaller prompts.
         self.views = Views()

@@ -5,7 +5,7 @@ import os
 from zadan.folders import database_file
 from zadan.store.database import Database
 from zadan.store.sqlite import SqliteDatabase
-from zadan.values.errors import InvalidInput
+from zadan.values.errors import InvalidInput, how_to_install
 
 
 async def connect(location: str | os.PathLike[str] | None) -> Database:
@@ -24,5 +24,5 @@ async def _connect_to_server(url: str) -> Database:
     try:
         from zadan.store.postgres import PostgresDatabase
     except ImportError as error:
-        raise InvalidInput("PostgreSQL needs an extra. Run: pip install 'zadan[postgres]'") from error
+        raise InvalidInput(f"PostgreSQL needs an extra. {how_to_install('postgres')}") from error
     return await PostgresDatabase.open(f"postgresql://{rest}")
