@@ -91,7 +91,7 @@ def test_without_the_dictionary_furigana_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "sudachipy", None)
     reading_module._tokenizer.cache_clear()
 
-    with pytest.raises(InvalidInput, match=r"zadan\[japanese\]"):
+    with pytest.raises(InvalidInput, match=r"\.\[japanese\]"):
         readings("猫", "ja")
 
 

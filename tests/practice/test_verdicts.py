@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from zadan.decisions.practice import diff
-from zadan.decisions.practice.verdicts import correction_of, trust_in
+from zadan.decisions.practice.verdicts import correction_of, recommended_for, trust_in
 from zadan.values.room import Practice
 
 
@@ -103,6 +103,7 @@ def test_a_reason_in_the_wrong_language_is_replaced():
         ("ja", "手紙を書きてください", "手紙を書いてください", "form", "is 書いてください."),
         ("ko", "사과을 사요", "사과를 사요", "particle", "After a vowel, use 를."),
         ("ko", "식당에 먹어요", "식당에서 먹어요", "particle", "here is 에서."),
+        ("ko", "날씨가 춥어요", "날씨가 추워요", "form", "추워요"),
         ("ko", "작년에 졸업해요", "작년에 졸업했어요", "tense", "작년 is in the past"),
     ],
 )
@@ -123,6 +124,12 @@ def test_a_small_models_fix_is_explained_from_the_change_itself(language, line, 
         ("ko", "물 주세요", "물을 주세요"),
         ("ko", "집에서 공부해요", "집에서 공부를 해요"),
         ("ko", "사과를 사요", "사과을 사요"),
+        ("ja", "私も食べてみたいな", "私も食べたいな"),
+        ("ja", "駅から歩きます", "駅を歩きます"),
+        ("ja", "東京の大学です", "東京大学です"),
+        ("ja", "明日私は行きます", "私は明日行きます"),
+        ("ko", "형이랑 살아요", "형과 살아요"),
+        ("ko", "수영 잘 못해요", "수영 잘 모르네요"),
     ],
 )
 def test_a_small_models_fix_that_nothing_calls_for_is_dropped(language, line, fix):
@@ -150,6 +157,8 @@ def test_whatever_the_fix_a_correction_holds_the_line_and_a_reason(line, fix):
 )
 def test_a_model_is_trusted_by_its_size(spec, trust):
     assert trust_in(spec, "en") == trust
+    assert trust_in(spec, "fr") == ("full" if trust == "full" else "none")
+    assert trust_in(recommended_for("fr"), "fr") == "full"
 
 
 LINES = st.text("ab 猫を, .!'", max_size=20)

@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
+from zadan.decisions.practice import evidence
 from zadan.decisions.practice.diff import tokens
 from zadan.values.corrections import Mistake, Piece
 
@@ -83,7 +84,7 @@ def finding(pieces: tuple[Piece, ...], language: str) -> Finding | None:
     """Name the first mistake, or give None if any change is one that nothing in the line calls for."""
     before, after = tokens("".join(p.old for p in pieces)), tokens("".join(p.new for p in pieces))
     if sorted(before) == sorted(after):
-        return Finding("order", "order")
+        return None if evidence.is_needed_in(language) else Finding("order", "order")  # Their order is free.
     old, new = map(("" if language == "ja" else " ").join, (before, after))
     if tenses := _TENSES.get(language):
         more_past = len(re.findall(tenses.past_form, new)) - len(re.findall(tenses.past_form, old))
@@ -92,7 +93,7 @@ def finding(pieces: tuple[Piece, ...], language: str) -> Finding | None:
             return Finding("tense", "past" if more_past > 0 else "not past", word)
         if more_past and not (language == "en" and re.search(_TAKES_A_PARTICIPLE, new)):
             return None
-    found = [_of_change(pieces, place, language) for place, each in enumerate(pieces) if each.old != each.new]
+    found = [_supported(pieces, place, language) for place, each in enumerate(pieces) if each.old != each.new]
     return found[0] if all(found) else None
 
 
@@ -104,6 +105,13 @@ def _common_start(old: str, new: str) -> str:
     return "".join(
         pair[0] for pair in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))
     )
+
+
+def _supported(pieces: tuple[Piece, ...], place: int, language: str) -> Finding | None:
+    found = _of_change(pieces, place, language)
+    if found and evidence.is_needed_in(language) and found.reason not in ("consonant", "vowel"):
+        return found if evidence.supports(pieces, place, language) else None
+    return found
 
 
 def _of_change(pieces: tuple[Piece, ...], place: int, language: str) -> Finding | None:

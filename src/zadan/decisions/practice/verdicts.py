@@ -32,7 +32,13 @@ def trust_in(spec: str, language: str) -> Trust:
     if re.search("smollm(?!3)", spec.lower()) or (billions and billions < 2):
         return "none"
     is_small = billions < 10 if billions else spec.startswith(("local:", "ollama:"))
-    return "grammar" if is_small else "full"
+    if is_small:  # Only in these languages are there rules to hold a small model's fixes against.
+        return "grammar" if language in ("en", "ja", "ko") else "none"
+    return "full"
+
+
+def recommended_for(language: str) -> str:
+    return RECOMMENDED if trust_in(RECOMMENDED, language) != "none" else "ollama:gemma3:12b"
 
 
 def correction_of(

@@ -62,9 +62,9 @@ class Coach:
         trust = verdicts.trust_in(model.spec, practice.language)
         if trust == "none":
             self._tell_once(
-                f"Corrections are off, because {model.spec} would teach you mistakes in "
+                f"Corrections are off, because {model.spec} could teach you mistakes in "
                 f"{name_of(practice.language)}. Give --coach-model a larger one, such as "
-                f"{verdicts.RECOMMENDED}, or a model from an API."
+                f"{verdicts.recommended_for(practice.language)}, or a model from an API."
             )
             return
         answer = await asking.ask(state, model, check_request(line.text, practice, fix_only=trust != "full"))
