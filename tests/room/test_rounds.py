@@ -208,3 +208,8 @@ def test_a_time_zone_may_be_typed_in_any_case(open_room):
 def test_a_name_must_be_text():
     with pytest.raises(ZadanError, match="Give a string"):
         Character(None)
+
+
+def test_a_field_of_the_wrong_type_is_named(open_room):
+    with pytest.raises(ZadanError, match=r"characters\[0\]\.age"):
+        open_room(ScriptedModel(), cast=[Character("Oda", age="old")])

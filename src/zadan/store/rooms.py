@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from zadan.store.database import Sql
 from zadan.values.cast import GUEST, MAX_NAME_LENGTH, OWNER, Character
-from zadan.values.errors import NotFound
+from zadan.values.errors import InvalidInput, NotFound
 from zadan.values.messages import Usage
 from zadan.values.room import RoomInfo, Setup
 
@@ -210,7 +210,12 @@ def storable(character: Character) -> Character:
 
 
 def _encode(setup: Setup) -> str:
-    return msgspec.json.encode(setup).decode()
+    try:
+        body = msgspec.json.encode(setup)
+        msgspec.json.decode(body, type=Setup)  # Structs made in Python are checked only when they are read.
+    except (TypeError, msgspec.ValidationError) as error:
+        raise InvalidInput(f"The cast has a value of the wrong type. {error}. Correct it.") from error
+    return body.decode()
 
 
 def _names(setup: Setup) -> dict[str, str]:
