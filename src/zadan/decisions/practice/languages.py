@@ -20,7 +20,6 @@ _SCRIPTS = {
     "he": "\u0590-\u05ff",
     "el": "\u0370-\u03ff",
 }
-NAMES_BY_CODE = LANGUAGE_NAMES
 _CODES = {fold(name): code for code, names in LANGUAGE_NAMES.items() for name in (code, *names)}
 
 LEVELS = {
