@@ -7,7 +7,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 from starlette.responses import Response
 
-from zadan.decisions.practice.languages import _NAMES, DEFAULT_LEVEL, LEVELS, find_language, language_code
+from zadan.decisions.languages import LANGUAGE_NAMES
+from zadan.decisions.practice.languages import DEFAULT_LEVEL, LEVELS, find_language, language_code
 from zadan.engine.practice.choosing import cast_for
 from zadan.features import practice
 from zadan.formats.casts import DEFAULT_CAST
@@ -76,7 +77,7 @@ class Grade(Struct, forbid_unknown_fields=True):
 
 async def practice_choices(visit: Visit, language: str = "en") -> PracticeChoices:
     """List what can be practised, with the scenes written in `language`."""
-    casts = {code: next(iter(cast_for(code)), DEFAULT_CAST) for code in _NAMES}
+    casts = {code: next(iter(cast_for(code)), DEFAULT_CAST) for code in LANGUAGE_NAMES}
     scenes = await asyncio.to_thread(scenes_in, language_code(language))
     native = find_language(visit.settings.native or "")
     return PracticeChoices(casts, list(LEVELS), DEFAULT_LEVEL, native, scenes)
