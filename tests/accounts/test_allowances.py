@@ -1,11 +1,13 @@
 """What an invited person may use of the owner's, and how much."""
 
 import json
+import sys
 
 import pytest
 
-from tests.accounts.community import Community, command, make_room, ok, share
-from tests.support.server import Text
+from tests.accounts.community import Community, command, following, make_room, ok, share
+from tests.support.server import Calls, Hang, Text
+from tests.tools import notes_server
 from tests.web.serving import lines_of, say_and_wait
 
 CHAT = {"model": "friends", "messages": [{"role": "user", "content": "John, hi."}]}
@@ -186,3 +188,59 @@ def test_speech_models_are_the_owners_until_granted(ana):
     say_and_wait(ana, "John, hello.")
     assert ana.post("/api/rooms/cafe/dictation", content=b"sound").status_code == 403
     assert [each["voice"] for each in ok(ana.get("/api/rooms/cafe/messages/2/utterances"))] == [None]
+
+
+def test_an_mcp_server_is_the_owners_until_granted_and_again_once_taken_back(model, home):
+    home.mkdir(exist_ok=True)
+    program = f"command = {json.dumps(sys.executable)}\nargs = [{json.dumps(notes_server.__file__)}]"
+    (home / "settings.toml").write_text(f"[mcpServers.notes]\n{program}\nenv = {{OWNER = 'Mako'}}")
+    model.script = [Calls(("notes_read", {})), "Done."]
+    with Community() as server:
+        ana = server.person("Ana")
+        make_room(ana, cast={"characters": [{"name": "John", "tools": ["notes"]}]})
+
+        def results():
+            model.requests.clear()
+            return [use["result"] for use in say_and_wait(ana, "Read them.")["replies"][0]["tools"]]
+
+        assert "Mako: []" not in results() and not offered(model)
+        server.allow("Ana", grants=["notes"])
+        assert results() == ["Mako: []"]
+        server.allow("Ana", grants=[])
+        assert "Mako: []" not in results() and not offered(model)
+
+
+def test_a_long_answer_is_charged_as_it_comes_and_ends_with_the_budget(server, ana, model):
+    long = "and so on, " * 1000
+    model.script = [Text(long), hanging := Hang(long, "Ω. ", then="More. " * 1000)]
+    ok(ana.post("/v1/chat/completions", json=CHAT))
+    assert spent(ana) == 12  # The model's own count replaces the estimate.
+    server.allow("Ana", budget=2000)
+    make_room(ana)
+
+    with following(ana) as events:
+        events.until("Resync")
+        ok(ana.post("/api/rooms/cafe/messages", json={"text": "John, go on for ever."}))
+        events.until_text("Ω")
+        assert ana.post("/v1/chat/completions", json=CHAT).status_code == 429
+        hanging.release()
+        assert "budget" in events.until("RoundFinished")[-1]["error"]
+
+    assert lines_of(ana)[-1].startswith(long)
+
+
+def test_a_person_can_follow_only_so_many_streams_at_once(server, owner, ana, ben, monkeypatch):
+    monkeypatch.setattr("zadan.web.open_streams.MOST_EACH", 2)
+    make_room(ana), make_room(ben), make_room(owner)
+    with following(ana), ana.stream("GET", "/api/rooms/cafe/utterances"):
+        for path in ("events", "utterances"):
+            with ana.stream("GET", f"/api/rooms/cafe/{path}") as refused:
+                assert refused.status_code == 429 and b"2 event streams" in refused.read()
+        with following(ben), following(owner), following(owner), following(owner):
+            assert say_and_wait(ana, "John, hello.")["replies"]
+
+    def can_follow():
+        with ana.stream("GET", "/api/rooms/cafe/events") as answer:
+            return answer.is_success
+
+    assert any(can_follow() for _ in range(200))

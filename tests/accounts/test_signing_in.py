@@ -110,3 +110,8 @@ def test_while_the_database_is_down_a_token_gets_503_and_not_401(model):
         ana = server.person("Ana")
         postgres.crash()
         assert ana.get("/api/rooms").status_code == 503
+
+
+def test_listing_people_makes_no_database(tmp_path):
+    run(["people", "--db", str(tmp_path / "misspelt.db")])
+    assert not list(tmp_path.glob("misspelt*"))

@@ -18,6 +18,8 @@ from zadan.values.errors import Forbidden, ModelError, NotFound
 from zadan.values.model import Chunk, Finish, Model, Request
 from zadan.values.settings import Settings
 
+INSTALMENT_TOKENS = 500  # A long answer is charged as it comes, or many at once would pass any budget.
+
 
 class Invited(Struct, frozen=True):
     account: Account
@@ -125,12 +127,15 @@ async def _metered(invited: Invited, model: Model, request: Request) -> AsyncGen
 
     person, reserved = invited.account.id, request.prompt.tokens
     await invited.ledger.write(accounts.reserve, person, reserved)
-    said, used = [], None
+    said, owed, used = [], 0, None
     try:
         async with aclosing(model.stream(request)) as chunks:
             async for chunk in chunks:
                 if isinstance(chunk, str):
                     said.append(chunk)
+                    if (owed := owed + count_tokens(chunk)) >= INSTALMENT_TOKENS:
+                        await invited.ledger.write(accounts.reserve, person, owed)
+                        reserved, owed = reserved + owed, 0
                 elif isinstance(chunk, Finish) and chunk.usage:
                     used = chunk.usage.input + chunk.usage.output
                 yield chunk
@@ -138,5 +143,5 @@ async def _metered(invited: Invited, model: Model, request: Request) -> AsyncGen
         used = used if said else 0
         raise
     finally:  # A stream that is cut off still costs what it has given.
-        correction = count_tokens("".join(said)) if used is None else used - reserved
-        await invited.ledger.write(accounts.settle, person, correction)
+        cost = request.prompt.tokens + count_tokens("".join(said)) if used is None else used
+        await invited.ledger.write(accounts.settle, person, cost - reserved)

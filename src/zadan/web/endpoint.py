@@ -48,6 +48,8 @@ class Endpoint(Route):
     async def _answer(self, request: Request) -> ASGIApp:
         _refuse_declared_excess(request, self.limit)
         async with AsyncExitStack() as held:
+            if self.gives and self.gives[0] == "text/event-stream":
+                held.enter_context(visit_of(request).site.registry.streams.counting_one())
             arguments = {
                 name: await self._argument(parameter, request, held)
                 for name, parameter in self.signature.parameters.items()

@@ -12,9 +12,9 @@ from zadan.engine.room import AsyncRoom
 from zadan.engine.rounds import Rounds
 from zadan.values.room import Setup
 from zadan.web.feed import Feed
+from zadan.web.open_streams import OpenStreams
 from zadan.web.operations.metrics import Metrics, RoundCounter
 from zadan.web.relay import Relay
-from zadan.web.revoking import OpenStreams
 
 MAX_OPEN = 256  # Rooms that are in use are never closed, so there may be more for a time.
 IDLE_SECONDS = 600

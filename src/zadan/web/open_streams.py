@@ -1,20 +1,40 @@
-"""Ending the event streams of a token that has been revoked, by any server or command."""
+"""Open event streams: an invited person has only so many, and they end when their token is revoked."""
 
 import asyncio
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import batched
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from zadan.engine import acting
 from zadan.store import accounts
 from zadan.store.database import Database
+from zadan.web.errors import Refused
 
 DIGESTS_AT_ONCE = 500
+MOST_EACH = 32
 
 
 class OpenStreams:
     def __init__(self) -> None:
         self._digests: dict[asyncio.Timeout, str] = {}
+        self._counts = Counter[str]()
+
+    @contextmanager
+    def counting_one(self) -> Iterator[None]:
+        person = acting.actor()
+        if acting.account() and self._counts[person] >= MOST_EACH:
+            raise Refused(
+                429, f"You have {MOST_EACH} event streams open, which is the limit. Close one first."
+            )
+        self._counts[person] += 1
+        try:
+            yield
+        finally:
+            self._counts[person] -= 1
 
     async def serve(self, digest: str, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
         """Answer a request. Only a stream can be cut short: a change that has begun is seen through."""
