@@ -40,9 +40,9 @@ class Community(Served):
     def execute(self, query):
         async def write():
             async with open_database(self._arguments["db"]) as database:
-                await database.write(lambda sql: sql.execute(query))
+                return await database.write(lambda sql: sql.execute(query))
 
-        asyncio.run(write())
+        return asyncio.run(write())
 
     def allow(self, name, **allowance):
         ok(self.api.patch(f"/api/people/{name}", json=allowance))

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 from tests.accounts.community import command, following, make_room, ok, share, unzipped
+from tests.support.server import Calls
 from tests.web.serving import lines_of, say_and_wait
 from zadan.cli import run
 
@@ -76,3 +77,21 @@ def test_erasing_leaves_nothing_of_a_person_and_all_of_everyone_else(owner, ana,
     assert run(["db", "backup", str(tmp_path / "after.db"), "--db", db]) == 0
     for file in tmp_path.glob("*.db*"):
         assert b"xyzzy" not in file.read_bytes() and b"Ana" not in file.read_bytes(), file
+
+
+def test_erasing_a_guest_erases_the_tool_calls_that_they_set_off(server, ana, ben, model):
+    make_room(ana, cast={"characters": [{"name": "John", "tools": ["calculator"]}]})
+    model.script = [
+        step
+        for pin in (424242, 777)
+        for step in (Calls(("calculator", {"expression": f"{pin} + 1"})), "Done.")
+    ]
+    say_and_wait(ben, "John, add one to my PIN.", share(ana, ben, "Ben"))
+    say_and_wait(ana, "John, and to mine.")
+    assert "424243" in str(server.execute("SELECT * FROM messages"))
+
+    ok(ben.delete("/api/me"))
+
+    stored = str(server.execute("SELECT * FROM messages"))
+    assert "42424" not in stored and "778" in stored
+    assert lines_of(ana) == ["Done.", "John, and to mine.", "Done."]

@@ -58,12 +58,15 @@ async def remove_guest(room: AsyncRoom, name: str) -> None:
 
 
 def withdraw(sql: Sql, room: Snapshot, person: str) -> None:
-    """Take a guest out of a room, with their lines and the answers to their whispers."""
+    """Take a guest out of a room, with their lines, their tool calls and the answers to their whispers."""
     leases.require_free(sql, room)
     sql.allow_pauses()
     _show_out(sql, room, person)
     for line in messages.of_guest(sql, room.id, GUEST + person):  # Newest first, so no parent has gone.
         tree.erase(sql, rooms.load(sql, room.id, room), line)
+    for reply in messages.with_tools_of(sql, room.id, GUEST + person):
+        others = tuple(use for use in reply.tools if use.by != GUEST + person)
+        tree.save(sql, room, replace(reply, tools=others))
 
 
 def _show_out(sql: Sql, room: Snapshot, person: str) -> None:

@@ -91,11 +91,20 @@ def page(
 ) -> list[Message]:
     """Read the branch's last messages, or the last before the message `before`, oldest first."""
     end = (position_of(sql, room, before) or 0) if before else _LARGEST
-    heard = heard_by(sql, room, witness) if witness else ()
-    only = f"AND audience IN ({marks(heard)})" if witness else ""
-    return select(sql, room, f"position < ? {only} ORDER BY position DESC LIMIT ?", (end, *heard, limit))[
-        ::-1
-    ]
+    return _witnessed(sql, room, witness, "position < ? ORDER BY position DESC LIMIT ?", end, limit)[::-1]
+
+
+def page_from(sql: Sql, room: int, limit: int, first: int, witness: str | None) -> list[Message]:
+    """Read the branch from the message `first` on."""
+    start = position_of(sql, room, first) or _LARGEST
+    return _witnessed(sql, room, witness, "position >= ? ORDER BY position LIMIT ?", start, limit)
+
+
+def _witnessed(sql: Sql, room: int, witness: str | None, condition: str, *parameters: int) -> list[Message]:
+    if witness is None:
+        return select(sql, room, condition, parameters)
+    heard = heard_by(sql, room, witness)
+    return select(sql, room, f"audience IN ({marks(heard)}) AND {condition}", (*heard, *parameters))
 
 
 def any_heard(sql: Sql, room: int, heard: set[int], through: int) -> bool:
@@ -123,6 +132,11 @@ def of_guest(sql: Sql, room: int, guest: str) -> list[Message]:
     private = heard_by(sql, room, guest) - heard_by(sql, room, OWNER)
     condition = f"(author_id = ? OR audience IN ({marks(private)})) ORDER BY id DESC"
     return select(sql, room, condition, (guest, *private))
+
+
+def with_tools_of(sql: Sql, room: int, person: str) -> list[Message]:
+    """Read the replies, on every branch, in which a person's line set off a tool."""
+    return select(sql, room, "detail LIKE ?", (f'%"by":"{person}"%',))
 
 
 def newest_first(sql: Sql, room: int, witness: str, after: int) -> Iterator[Message]:
