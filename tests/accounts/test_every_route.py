@@ -33,7 +33,7 @@ def chat(model):
 WALK = {
     "GET /": [{}],
     "POST /": [{"data": {"token": "wrong"}}],
-    "GET /static": [{"path": "/static/main.js"}],
+    "GET /static/{name:path}": [{"path": "/static/main.js"}],
     "GET /metrics": [{}],
     "GET /api/openapi.json": [{}],
     "GET /api/casts": [{}],
@@ -55,7 +55,11 @@ WALK = {
     f"GET {ROOM}/export": [{"params": {"format": each, "private": True}} for each in FORMATS],
     f"GET {ROOM}/events": [{}],
     f"GET {ROOM}/utterances": [{}],
-    f"GET {ROOM}/messages": [{"params": {"display": True}}, {"params": {"before": 2}}],
+    f"GET {ROOM}/messages": [
+        {"params": {"display": True}},
+        {"params": {"before": 2}},
+        {"params": {"since": 1}},
+    ],
     f"GET {ROOM}/cast": [{}],
     f"GET {ROOM}/practice": [{}],
     f"GET {ROOM}/dictation": [{}],
@@ -216,7 +220,7 @@ def test_without_a_valid_token_every_route_is_shut(server, people, model, caller
     walked = list(walk(clients[caller]))
 
     assert not leaks(walked)
-    assert {route for route, status, _ in walked if status != 401} == {"GET /static"}
+    assert {route for route, status, _ in walked if status != 401} == {"GET /static/{name:path}"}
     assert len(model.requests) == asked
 
 

@@ -163,6 +163,18 @@ def test_a_tools_question_and_result_are_only_for_the_person_who_set_it_off(db, 
         assert "Done." in shown and "xyzzy" not in shown and question["call_id"] not in shown
 
 
+def test_reading_on_from_a_line_passes_over_other_peoples_whispers(ana, ben, theirs):
+    first = say_and_wait(ben, "John, one.", theirs)["message"]["id"]
+    say_and_wait(ana, "xyzzy", to="John")
+    say_and_wait(ana, "John, two.")
+
+    pages = [ok(ben.get(f"/api/rooms/{theirs}/messages?since={first}&limit={limit}")) for limit in (3, 4)]
+
+    assert [line["text"] for line in pages[0]["messages"]] == ["John, one.", "Okay.", "John, two."]
+    assert [page["more"] for page in pages] == [True, False]
+    assert ben.get(f"/api/rooms/{theirs}/messages?since={first + 2}").status_code == 404
+
+
 def test_a_guest_can_change_only_their_own_lines(ana, ben, theirs):
     room = f"/api/rooms/{theirs}"
     first = say_and_wait(ben, "John, one.", theirs)["message"]["id"]

@@ -121,3 +121,12 @@ def test_serve_prints_an_address_that_signs_in_and_keeps_its_token_private(home,
             server.terminate()
     assert address.startswith("http://127.0.0.1:") and address.endswith((home / "token").read_text())
     assert os.name == "nt" or stat.S_IMODE((home / "token").stat().st_mode) == 0o600
+
+
+def test_a_static_file_is_compressed_if_wanted_and_not_sent_twice(api):
+    packed, plain = (
+        api.get("/static/main.js", headers={"Accept-Encoding": way}) for way in ("gzip", "identity")
+    )
+    assert packed.text == plain.text and packed.num_bytes_downloaded < plain.num_bytes_downloaded
+    assert api.get("/static/main.js", headers={"If-None-Match": plain.headers["etag"]}).status_code == 304
+    assert api.get("/static/..%2Fstrings.toml").status_code == 404

@@ -165,13 +165,44 @@ def test_the_view_stays_where_the_reader_put_it(open_page, api, model):
     expect(texts(page).last.locator("p").last).to_be_in_viewport()
 
 
-def test_a_search_result_opens_at_its_message(open_page, api):
-    import_lines(api, "long", 300)
+def open_far_back(open_page, api, count=3000):
+    import_lines(api, "long", count)
     page = open_page()
     page.fill("#search", "Line 17")
     page.locator(".room.found").last.click()
     expect(page.locator(".message.found .text")).to_have_text("Line 17")
+    return page
+
+
+def test_a_search_result_opens_at_its_message_without_all_that_came_since(open_page, api):
+    page = open_far_back(open_page, api)
+    say_and_wait(api, "John, meanwhile.", "long")
     expect(page.locator(".message.found")).to_be_in_viewport()
+    assert texts(page).all_inner_texts() == [f"Line {number}" for number in range(17 + 50)]
+
+    page.click("#to-end")
+    expect(texts(page).last).to_have_text("Okay.")
+    expect(texts(page).last).to_be_in_viewport()
+    expect(texts(page)).to_have_count(50)
+
+
+def test_speaking_from_far_back_returns_to_the_end(open_page, api):
+    page = open_far_back(open_page, api)
+    say(page, "John, I found it.")
+    expect(texts(page).last).to_have_text("Okay.")
+    expect(texts(page).nth(-2)).to_have_text("John, I found it.")
+    expect(texts(page).last).to_be_in_viewport()
+
+
+def test_reading_on_from_a_search_result_reaches_the_live_end(open_page, api):
+    page = open_far_back(open_page, api, 140)
+    for last in (115, 139):
+        page.locator("#newer").scroll_into_view_if_needed()
+        expect(texts(page).last).to_have_text(f"Line {last}")
+    say_and_wait(api, "John, meanwhile.", "long")
+    expect(texts(page)).to_have_text(
+        [*(f"Line {number}" for number in range(140)), "John, meanwhile.", "Okay."]
+    )
 
 
 def test_a_tool_asks_first_and_its_question_survives_a_reload(open_page, model, tmp_path):
@@ -363,3 +394,12 @@ def test_axe_finds_nothing_on_any_screen(open_page, api, model, options):
     page.evaluate("location.hash = '#/rooms'")
     check(".room")
     check("#casts .card", "#sidebar a.primary")
+
+
+def test_a_chat_loads_the_modules_that_the_page_announces_and_no_others(page):
+    say(page, "John, hello.")
+    expect(texts(page).last).to_have_text("Okay.")
+    fetched = page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name)")
+    announced = page.locator("link[rel=modulepreload]").evaluate_all("all => all.map(({ href }) => href)")
+    assert {name for name in fetched if name.endswith(".js")} == set(announced)
+    assert not [name for name in announced if "/voice/" in name or name.endswith(("editor.js", "panel.js"))]

@@ -4,7 +4,7 @@ import pytest
 
 from zadan.decisions.speakers import REASONS
 from zadan.formats.casts import BUILT_IN
-from zadan.web.page import STATIC
+from zadan.web.assets import STATIC
 from zadan.web.strings import STRINGS, language_for
 
 

@@ -30,6 +30,10 @@ def page(sql: Sql, room: Snapshot, limit: int, before: int | None = None) -> lis
     return seen(room, messages.page(sql, room.id, limit, before, viewer(room)))
 
 
+def page_from(sql: Sql, room: Snapshot, limit: int, first: int) -> list[Message]:
+    return seen(room, messages.page_from(sql, room.id, limit, get(sql, room, first).id, viewer(room)))
+
+
 def alternatives(sql: Sql, room: Snapshot, message: Message) -> list[Message]:
     return seen(room, messages.alternatives(sql, room.id, message))
 

@@ -1,25 +1,18 @@
-"""The one page, its files, and signing in to it."""
+"""The one page, and signing in to it."""
 
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 import jinja2
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
-from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Scope
 
 from zadan.engine import acting
 from zadan.features import people
 from zadan.values.errors import NotFound
-from zadan.web import access, strings
+from zadan.web import access, assets, strings
 from zadan.web.endpoint import MAX_BODY, read_chunks
 from zadan.web.site import Site
 
-STATIC = Path(__file__).with_name("static")
-
-_MODULES = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.rglob("*.js"))
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("zadan.web"),
     autoescape=True,
@@ -46,7 +39,7 @@ async def home(request: Request) -> Response:
         return _render(request, "invitation.html", 200, name=invitee.name, code=code)
     if request.scope["visit"] is None:
         return _refusal(request, "spent_invitation" if code else None if token is None else "wrong_token")
-    return _render(request, "page.html", 200, modules=_MODULES, role=await _role(site))
+    return _render(request, "page.html", 200, modules_for=assets.modules_for, role=await _role(site))
 
 
 async def _take_form(request: Request, site: Site) -> Response:
@@ -78,19 +71,6 @@ def _signed_in(request: Request, site: Site, token: str) -> Response:
 
 def _refusal(request: Request, problem: str | None) -> Response:
     return _render(request, "sign_in.html", 401, problem=problem)
-
-
-def static_files() -> ASGIApp:
-    return GZipMiddleware(_Files(directory=STATIC), compresslevel=5)
-
-
-class _Files(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "no-cache"  # Kept, but checked, so an upgrade shows at once.
-        if path.endswith(".js"):  # Windows may have another type on record, and modules need this one.
-            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
-        return response
 
 
 def _render(request: Request, template: str, status: int, **values: object) -> Response:

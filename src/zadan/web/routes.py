@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.routing import BaseRoute, Route
 
 from zadan.files import MEGABYTE
-from zadan.web import openapi, page, voice
+from zadan.web import assets, openapi, page, voice
 from zadan.web.api import catalogue, characters, files, messages, people, practice, rooms, stream, talk
 from zadan.web.api.event_views import EventView
 from zadan.web.endpoint import Endpoint
@@ -66,7 +66,7 @@ API = [
 
 ROUTES: list[BaseRoute] = [
     Route("/", page.home, methods=["GET", "POST"]),
-    Mount("/static", page.static_files()),
+    Route("/static/{name:path}", assets.static_file),
     Route("/metrics", metrics),
     *API,
     *openai_routes,

@@ -50,7 +50,7 @@ class MessageView(Struct, kw_only=True):
 
 class Page(Struct):
     messages: list[MessageView]  # Oldest first.
-    more: bool  # There are older ones.
+    more: bool  # There are older ones, or with ?since=, newer ones.
 
 
 _COPIED = [name for name in MessageView.__struct_fields__ if name not in ("pictures", "display")]

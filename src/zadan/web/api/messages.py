@@ -3,11 +3,11 @@
 from msgspec import Struct
 from starlette.responses import Response
 
-from zadan.engine import openings
+from zadan.engine import openings, seeing
 from zadan.features import branches
-from zadan.values.errors import NotFound
+from zadan.values.errors import InvalidInput, NotFound
 from zadan.web import responses, sending
-from zadan.web.api.message_views import PAGE_LENGTH, MessageView, Page, page_of, view_of
+from zadan.web.api.message_views import PAGE_LENGTH, MessageView, Page, page_of, view_of, views_of
 from zadan.web.api.rooms import Limit
 from zadan.web.registry import OpenRoom
 
@@ -22,9 +22,18 @@ class Head(Struct, forbid_unknown_fields=True):
 
 
 async def list_messages(
-    room: OpenRoom, limit: Limit = PAGE_LENGTH, before: int | None = None, display: bool = False
+    room: OpenRoom,
+    limit: Limit = PAGE_LENGTH,
+    before: int | None = None,
+    since: int | None = None,
+    display: bool = False,
 ) -> Page:
-    """Read the end of the current branch, or what comes before a message."""
+    """Read the end of the current branch, what comes before a message, or from the message `since` on."""
+    if since is not None:
+        if before is not None:
+            raise InvalidInput("A page is read either back or on. Give before or since, and not both.")
+        lines = await room.state.inspect(lambda sql, here: seeing.page_from(sql, here, limit + 1, since))
+        return Page(await views_of(room, lines[:limit], display), len(lines) > limit)
     if before is not None:
         await branches.message(room.room, before)
     return await page_of(room, await branches.recent(room.room, limit + 1, before), limit, display)

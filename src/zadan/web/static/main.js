@@ -14,7 +14,6 @@ import { showGallery } from "./screens/gallery.js";
 import { load } from "./screens/practice.js";
 import "./screens/preferences.js";
 import { showRooms } from "./screens/sidebar.js";
-import "./voice/dictation.js";
 
 async function route() {
   const { screen, name, message } = readAddress();

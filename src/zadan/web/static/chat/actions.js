@@ -5,8 +5,7 @@ import { ask, toast } from "../parts/dialogs.js";
 import { $, button, h, iconButton } from "../parts/dom.js";
 import { isComposing, onEnter } from "../parts/keys.js";
 import { t } from "../parts/strings.js";
-import { showMind } from "../screens/panel.js";
-import { listenTo } from "../voice/listening.js";
+import { listenTo, showMind } from "../screens/later.js";
 import { call, memberWith, play } from "./room.js";
 
 export function actions(message) {

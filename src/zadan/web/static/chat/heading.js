@@ -5,9 +5,8 @@ import { ask } from "../parts/dialogs.js";
 import { $, button, fill, h, refill } from "../parts/dom.js";
 import { avatar, huddle, tinted } from "../parts/faces.js";
 import { languageOf, namesOf, t } from "../parts/strings.js";
-import { editCast } from "../screens/editor.js";
+import { editCast, showMind } from "../screens/later.js";
 import { pickRoomsModel, shortName } from "../screens/models.js";
-import { showMind } from "../screens/panel.js";
 import { call, on, read, room } from "./room.js";
 
 function status() {

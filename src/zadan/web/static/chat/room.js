@@ -47,6 +47,12 @@ export function openRoom(name) {
   connect();
 }
 
+/** Asks for the room as it is now, which comes as a Resync. */
+export function resync() {
+  lastId = "";
+  connect();
+}
+
 function connect() {
   source?.close();
   clearTimeout(timer);

@@ -1,15 +1,17 @@
 // The view follows new lines only while the reader is at the end.
 
 import { $ } from "../parts/dom.js";
-import { on } from "./room.js";
+import { on, resync } from "./room.js";
 
 const NEAR_PIXELS = 6;
 
 const scroller = $("#scroller");
+const newer = $("#newer"); // Shown while the list stops short of the newest message.
 let isFollowing = true;
 let lastTop = 0;
 
 export function toEnd() {
+  if (!newer.hidden) return resync();
   isFollowing = true;
   scroller.scrollTop = scroller.scrollHeight;
   lastTop = scroller.scrollTop;
@@ -27,13 +29,14 @@ export function keepingPlace(change) {
   change();
   const same = anchor && document.getElementById(anchor.id);
   if (same) scroller.scrollTop += topOf(same) - before;
+  isFollowing &&= newer.hidden;
   if (isFollowing) toEnd();
 }
 
 function notePosition() {
   const top = scroller.scrollTop;
   // Growth alone also moves the end away, so only a move upwards counts as leaving it.
-  if (scroller.scrollHeight - top - scroller.clientHeight < NEAR_PIXELS) isFollowing = true;
+  if (scroller.scrollHeight - top - scroller.clientHeight < NEAR_PIXELS) isFollowing = newer.hidden;
   else if (top < lastTop) isFollowing = false;
   lastTop = top;
   $("#to-end").hidden = isFollowing;
@@ -47,4 +50,7 @@ growth.observe(scroller);
 growth.observe($("#column"));
 scroller.addEventListener("scroll", notePosition);
 $("#to-end").onclick = toEnd;
-on("Opened", toEnd);
+on("Opened", () => {
+  newer.hidden = true;
+  toEnd();
+});

@@ -3,8 +3,8 @@
 import { $, fill, h } from "../parts/dom.js";
 import { dayOf } from "../parts/strings.js";
 import { grow, render } from "./message.js";
-import { on, read, room } from "./room.js";
-import { keepingPlace } from "./scrolling.js";
+import { on, read, resync, room } from "./room.js";
+import { keepingPlace, toEnd } from "./scrolling.js";
 import { toolCall } from "./tools.js";
 
 const PAGE_LENGTH = 50;
@@ -12,17 +12,17 @@ const LONGEST_PAGE = 1000;
 
 const list = $("#messages");
 const older = $("#older");
+const newer = $("#newer");
 let rows = []; // Each has a message, its node, and a signature of all that the node shows.
 let writing = null; // The id of the reply in progress.
-let resyncs = 0;
-let isLoading = false;
+let restarts = 0; // Grows whenever the list starts afresh, which voids a page that is on its way.
 let sought = null; // A message to go to, once the room is there.
 
 const messages = () => rows.map((row) => row.message);
 const rowWith = (id) => rows.findLast((row) => row.message.id === id);
 
 /** Shows these messages. Unchanged nodes stay, with their selection, open folds and unsaved edits. */
-function show(wanted, hasOlder = !older.hidden) {
+function show(wanted, hasOlder = !older.hidden, hasNewer = !newer.hidden) {
   const known = new Map(rows.map((row) => [row.message.id, row]));
   const cast = JSON.stringify(room.view.characters.map((each) => [each.name, each.color, each.emoji, each.picture]));
   const next = wanted.map((message) => {
@@ -37,6 +37,7 @@ function show(wanted, hasOlder = !older.hidden) {
     rows = next;
     rows.forEach(markDay);
     older.hidden = !hasOlder;
+    newer.hidden = !hasNewer;
     $("#opening").hidden = hasOlder;
   });
 }
@@ -60,37 +61,62 @@ function markDay(row, index) {
 
 function put(message) {
   const isNew = !rowWith(message.id);
+  if (isNew && !newer.hidden) return;
   show(isNew ? [...messages(), message] : messages().map((each) => (each.id === message.id ? message : each)));
 }
 
 /** Reads what comes before the message `before`, in place of whatever is shown there. */
 async function loadBefore(before, limit) {
-  const asked = resyncs;
+  const asked = restarts;
   const page = await read("/messages", { before, limit, display: true });
-  if (asked === resyncs) show([...page.messages, ...messages().filter(({ id }) => id >= before)], page.more);
+  if (asked === restarts) show([...page.messages, ...messages().filter(({ id }) => id >= before)], page.more);
 }
 
-async function loadOlder() {
-  if (isLoading || older.hidden) return;
-  isLoading = true;
-  await loadBefore(rows[0].message.id, PAGE_LENGTH).finally(() => (isLoading = false));
-  nearTheTop.unobserve(older); // Observing afresh asks again, in case it is still in view.
-  nearTheTop.observe(older);
+async function loadNewer() {
+  const [asked, since] = [restarts, rows.at(-1).message.id];
+  const page = await read("/messages", { since, limit: PAGE_LENGTH, display: true });
+  if (asked === restarts) showOnward(messages().filter(({ id }) => id < since), page);
 }
 
-const nearTheTop = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && loadOlder(), {
-  root: $("#scroller"),
-  rootMargin: "400px",
-});
-nearTheTop.observe(older);
-older.onclick = loadOlder;
+function showOnward(earlier, page, hasOlder) {
+  show([...earlier, ...page.messages], hasOlder, page.more);
+  if (!page.more) resync(); // Events were passed over while the end was out of sight.
+}
 
-/** Goes to a message, reading back as far as it takes. Ids grow along a branch. */
+/** Has a button at one end of the list load more, when it is pressed or comes near. */
+function loadWhenNear(control, load) {
+  let isLoading = false;
+  const watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && control.onclick(), {
+    root: $("#scroller"),
+    rootMargin: "400px",
+  });
+  control.onclick = async () => {
+    if (isLoading || control.hidden) return;
+    isLoading = true;
+    await load().finally(() => (isLoading = false));
+    watcher.unobserve(control); // Observing afresh asks again, in case it is still in view.
+    watcher.observe(control);
+  };
+  watcher.observe(control);
+}
+
+loadWhenNear(older, () => loadBefore(rows[0].message.id, PAGE_LENGTH));
+loadWhenNear(newer, loadNewer);
+
+/** Shows the messages around one in place of the list, so that any depth takes the same time. */
+async function jumpTo(id) {
+  const name = room.name;
+  const around = [{ before: id }, { since: id }].map((side) => read("/messages", { ...side, display: true }));
+  const [earlier, later] = await Promise.all(around);
+  if (name !== room.name || !later.messages.length) return;
+  restarts++;
+  showOnward(earlier.messages, later, earlier.more);
+}
+
 export async function reveal(id) {
   sought = room.view ? null : id;
-  for (const name = room.name; name === room.name && !older.hidden && rows[0].message.id > id; ) {
-    await loadBefore(rows[0].message.id, Math.min(rows[0].message.id - id + PAGE_LENGTH, LONGEST_PAGE));
-  }
+  if (sought) return;
+  if (!rowWith(id)) await jumpTo(id);
   const node = rowWith(id)?.node;
   node?.scrollIntoView({ block: "center" });
   node?.focus({ preventScroll: true });
@@ -107,16 +133,18 @@ function showCall(messageId, call) {
 on("Opened", () => {
   [rows, writing, sought] = [[], null, null];
   older.hidden = $("#opening").hidden = true;
-  resyncs++;
+  restarts++;
   fill(list);
 });
 
 on("Resync", ({ messages: newest, more, reply, calls }) => {
-  resyncs++;
+  restarts++;
   writing = reply?.id ?? null;
   // What the reader has scrolled back to stays in view, and is then checked against the server.
-  const kept = more ? messages().filter(({ id }) => id < newest[0].id) : [];
-  show([...kept, ...newest, ...(reply ? [reply] : [])], more);
+  const wasFarBack = !newer.hidden;
+  const kept = more && !wasFarBack ? messages().filter(({ id }) => id < newest[0].id) : [];
+  show([...kept, ...newest, ...(reply ? [reply] : [])], more, false);
+  if (wasFarBack) toEnd();
   for (const call of calls) showCall(call.message_id, call);
   if (kept.length) loadBefore(newest[0].id, Math.min(kept.length, LONGEST_PAGE));
   if (sought) reveal(sought);
@@ -145,7 +173,8 @@ on("MessageFinished", ({ message }) => {
   writing = null;
   if (!message.text && !message.tools.length) return show(messages().filter(({ id }) => id !== message.id));
   put(message);
-  $("#announcer").append(h("p", null, `${message.author}: ${$(".text", rowWith(message.id).node).textContent}`));
+  const node = rowWith(message.id)?.node;
+  if (node) $("#announcer").append(h("p", null, `${message.author}: ${$(".text", node).textContent}`));
 });
 
 on("Opened MessageAdded", () => fill($("#announcer")));

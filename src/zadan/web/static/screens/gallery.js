@@ -5,7 +5,7 @@ import { get, request } from "../parts/api.js";
 import { $, button, fill, h } from "../parts/dom.js";
 import { huddle, tinted } from "../parts/faces.js";
 import { language, languageOf, namesOf, t } from "../parts/strings.js";
-import { editCast } from "./editor.js";
+import { editCast } from "./later.js";
 import { adviceFor, pickModel, shortName } from "./models.js";
 
 const NEW_CAST = { scene: "", user: { name: "", about: "" }, policy: "natural", handoffs: 3, characters: [] };

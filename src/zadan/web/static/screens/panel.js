@@ -67,7 +67,7 @@ function profile({ id, name, persona, muted, away, roaming }, path) {
   ];
 }
 
-$("#toggle-panel").onclick = () => (panel.hidden ? showMind(chosen.id) : setOpen(false));
+export const togglePanel = () => (panel.hidden ? showMind(chosen.id) : setOpen(false));
 $("#close-panel").onclick = () => setOpen(false);
 panel.onkeydown = ({ key }) => key === "Escape" && setOpen(false);
 

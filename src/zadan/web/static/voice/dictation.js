@@ -69,7 +69,7 @@ function insert(text) {
   field.focus();
 }
 
-control.onclick = async () => {
+export async function toggleDictation() {
   if (attempt) return recorder?.stop();
   const { signal } = (attempt = new AbortController());
   clearNotices();
@@ -81,7 +81,7 @@ control.onclick = async () => {
     attempt = null;
     show("");
   }
-};
+}
 
 addEventListener("keydown", ({ key }) => key === "Escape" && recorder && attempt.abort());
 on("Opened", () => attempt?.abort());

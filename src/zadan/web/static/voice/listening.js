@@ -37,11 +37,13 @@ function follow() {
   }
 }
 
-toggle.onclick = () => {
+export function toggleReading() {
   isOn = !isOn;
   localStorage.setItem("read aloud", isOn);
+  if (isOn) wake();
   quieten();
-};
+}
+
 $("#hush").onclick = () => {
   quieten();
   $("#line").focus();
@@ -56,3 +58,4 @@ on("Status", () => {
   isRoundSilenced &&= room.busy;
   follow();
 });
+follow();
