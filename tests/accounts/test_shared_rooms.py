@@ -223,3 +223,10 @@ def test_an_import_cannot_speak_for_somebody_who_is_added_later(ana, ben, theirs
     forged = exported.replace('"author_id":"John"', f'"author_id":"{guest}"')
     assert forged != exported
     assert ana.post("/api/imports?name=a.jsonl", content=forged).status_code == 400
+
+
+def test_a_guest_who_opens_a_room_first_does_not_set_its_time_zone(db, ana, ben, theirs):
+    export = f"{CAFE}/export?format=html"
+    with Community(db=db) as other:
+        ok(ben.get(f"{other.url}/api/rooms/{theirs}", headers={"Time-Zone": "Pacific/Kiritimati"}))
+        assert ana.get(other.url + export).text == ana.get(export).text

@@ -51,11 +51,12 @@ class Visit(Struct, frozen=True):
     async def room(self, name: str) -> AsyncIterator[OpenRoom]:
         """Hold open a room that the person is in. A round that is started in it outlives the block."""
         given, (host, name) = self.site.options, await self._locate(checked_name(name))
+        opener = self if host == self.person else Visit(self.site)  # A guest's time zone isn't the room's.
         unopened = AsyncRoom(
             name,
             db=self.site.database,
             host=host,
-            settings=self._owners_settings() if host == OWNER else self.settings,
+            settings=opener._owners_settings() if host == OWNER else opener.settings,
             model=None if host == OWNER else self.model,
             create=False,
             allow=given.get("allow") or (),
