@@ -8,8 +8,8 @@ export function t(key, values = {}, fallback = key) {
 }
 
 const formatter = (options) => {
-  const format = new Intl.DateTimeFormat(language, options);
-  return (at) => format.format(new Date(at));
+  let format; // Making one is slow, and would hold up the page's first request.
+  return (at) => (format ??= new Intl.DateTimeFormat(language, options)).format(new Date(at));
 };
 export const timeOf = formatter({ timeStyle: "short" });
 export const dayOf = formatter({ dateStyle: "full" });
