@@ -284,6 +284,27 @@ async def test_no_choice_or_a_broken_idle_or_repeated_one_leads_to_words(room_wi
     assert (reply.text, len(reply.tools), len(model.requests)) == ("Hello.", runs, runs + 2)
 
 
+@pytest.mark.parametrize(
+    ("line", "name", "written", "used"),
+    [
+        ("しあさっては暇？", "get_schedule", "明日の午後", "しあさって"),
+        ("Any plans for Friday?", "get_schedule", "friday morning", "friday"),
+        ("글피 오후 3시에 치과 넣어줘", "add_event", "내일 오후 3시", "글피 오후 3시"),
+        ("And the afternoon?", "get_schedule", "tomorrow afternoon", "tomorrow afternoon"),
+        ("Make it Friday.", "add_event", "Friday 3pm", "Friday 3pm"),
+        ("Any day but Friday?", "get_schedule", "this week", "this week"),
+    ],
+)
+async def test_a_small_model_cannot_change_the_persons_date(room_with, tmp_path, line, name, written, used):
+    (tmp_path / "own.ics").touch()
+    extra = {"title": "Dentist"} if name == "add_event" else {}
+    model = ScriptedModel([choose(name, when=written, **extra), NO_TOOL, "There."], calls_tools=False)
+
+    [reply] = await room_with([], model=model, calendars=[tmp_path / "own.ics"], allow=[name]).say(line)
+
+    assert [(use.arguments["when"], use.failed) for use in reply.tools] == [(used, False)]
+
+
 @pytest.mark.parametrize("change", [("append", "Mirel", "A note."), ("say", "Hello?"), ("undo",)], ids=str)
 def test_a_tool_that_changes_its_own_room_is_told_at_once_and_may_still_read_it(server, results, change):
     def meddle():

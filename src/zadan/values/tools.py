@@ -25,6 +25,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     # What the model can make it send to an address of the model's choosing.
     sends: Literal["nothing", "url", "anything"] = "anything"
     seconds: float = 30
+    quotes_dates: bool = False  # Its `when` is meant to be the person's own words.
 
 
 class ToolOutput(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 # Any of these among the words left out could change what the date means.
@@ -12,6 +13,7 @@ _DOUBT = re.compile(
 )
 _FROM_TODAY = {"day_offset", "week_offset", "month_offset"}
 _PINS = (*({fact} for fact in _FROM_TODAY), {"weekday"}, {"weekend"}, {"day"})
+_TIMES = {"hour", "part"}
 _PERHAPS_A_ZONE = re.compile("[a-z]|時間|시간|기준")  # "3pm in Lisbon", 「15時に現地時間で」
 # These may lean on the words left out, as in "the day before the exam".
 _LEANING = {"anchored", "after", "before", "number", "years", "months", "weeks", "days"}
@@ -39,6 +41,20 @@ def without_chatter(words: Sequence[Word]) -> Sequence[Word]:
     if _is_chatter(tail) and _ends_before(date[-1], tail[0]):
         tail = _known(tail[:1])
     return [*head, *date, *tail]
+
+
+def only_date(words: Sequence[Word], *, with_hour: bool) -> str | None:
+    """Give the one run of words that names a day, unless the others might add to it or change it."""
+    runs = [list(run) for _, run in groupby(words, lambda word: word.facts is None)]
+    facts = [{fact for word in run for fact in word.facts or ()} for run in runs]
+    dated = [at for at, stated in enumerate(facts) if any(pin <= stated for pin in _PINS)]
+    if len(dated) != 1 or (with_hour and not facts[dated[0]] & _TIMES):
+        return None
+    date, stated = runs.pop(dated[0]), facts.pop(dated[0])
+    rest = _text([word for run in runs for word in run])
+    is_doubtful = stated & _LEANING or _DOUBT.search(rest) or any(each & _TIMES for each in facts)
+    telling = [at for at, word in enumerate(date) if word.facts]
+    return None if is_doubtful else _text(date[telling[0] : telling[-1] + 1]).strip()
 
 
 def _starts_after(head: Sequence[Word], first: Word) -> bool:

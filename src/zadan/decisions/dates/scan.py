@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
-from zadan.decisions.dates.chatter import Word, without_chatter
+from zadan.decisions.dates.chatter import Word, only_date, without_chatter
 from zadan.decisions.dates.english import ENGLISH
 from zadan.decisions.dates.japanese import JAPANESE
 from zadan.decisions.dates.korean import KOREAN
@@ -26,7 +26,7 @@ def scan(phrase: str, *, strict: bool) -> tuple[Facts, int | None, Facts]:
     """The facts before a word such as "to", that word if there is one, and the facts after it."""
     if len(phrase) > MAX_LENGTH:
         raise Unclear(f"That is too long for a date. {ASK_AGAIN}")
-    text = " ".join(unicodedata.normalize("NFKC", phrase).lower().replace("’", "'").replace("_", " ").split())
+    text = _plain(phrase)
     sides: list[dict[str, int]] = [{}, {}]
     join = None
     every = list(_words(text))
@@ -42,6 +42,20 @@ def scan(phrase: str, *, strict: bool) -> tuple[Facts, int | None, Facts]:
                 raise Unclear(f"{phrase!r} names more than one date or time. {ASK_AGAIN}")
     month_first = _is_month_first(text, sides)
     return _facts(sides[0], month_first), join, _facts(sides[1], month_first)
+
+
+def as_said(phrase: str, line: str, *, with_hour: bool) -> str:
+    """Give the date in the person's line, where a model has put `phrase` in its place.
+
+    Asked to copy "あさって", a small model may write "明日の午後".
+    """
+    if len(line) > 2 * MAX_LENGTH or _plain(phrase) in _plain(line):
+        return phrase
+    return only_date(list(_words(_plain(line))), with_hour=with_hour) or phrase
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("_", " ").split())
 
 
 def _is_month_first(text: str, sides: list[dict[str, int]]) -> bool | None:

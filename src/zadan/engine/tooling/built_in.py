@@ -4,6 +4,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from zadan.tools.functions import function_tool
 from zadan.values.errors import ToolError
 from zadan.values.tools import Tool, Traits
@@ -26,7 +28,7 @@ CALENDAR = ("calendar", "get_schedule", "add_event")
 
 _CLOSED = Traits(outside=False, sends="nothing")
 _LOOKS_UP = Traits(sends="nothing")  # Only in a place that the user chose, though strangers write there.
-_WRITES = Traits(changes=True, outside=False, sends="nothing")
+_BOOKS = Traits(changes=True, outside=False, sends="nothing", quotes_dates=True)
 
 
 class BuiltIns:
@@ -59,10 +61,10 @@ class BuiltIns:
         if not (sources := self._state.setup.calendars or self._state.settings.calendars):
             raise ToolError("The calendar tools have no calendar to use. Pass --calendar FILE.ics.")
         calendars = self._calendars(sources, zone)
-        tools = [function_tool(calendars.get_schedule, zone, traits=_LOOKS_UP)]
+        tools = [function_tool(calendars.get_schedule, zone, traits=replace(_LOOKS_UP, quotes_dates=True))]
         if calendars.writable:
             tools += [
-                function_tool(calendars.add_event, zone, traits=_WRITES, preview=calendars.preview_event)
+                function_tool(calendars.add_event, zone, traits=_BOOKS, preview=calendars.preview_event)
             ]
         return tools
 

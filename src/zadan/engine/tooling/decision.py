@@ -90,6 +90,18 @@ def chosen_call(answer: str) -> ToolCall | None:
     return None if choice == _Choice(NO_TOOL) or is_no_sum else ToolCall("", choice.name, _json(arguments))
 
 
+def held_to(line: str, call: ToolCall, tools: Sequence[Tool]) -> ToolCall:
+    """Put the person's own date back into a call to the calendar."""
+    tool = next((each for each in tools if each.spec.name == call.name), None)
+    arguments = msgspec.json.decode(call.arguments)
+    if not (tool and tool.traits.quotes_dates and isinstance(arguments.get("when"), str)):
+        return call
+    from zadan.decisions.dates import as_said
+
+    when = as_said(arguments["when"], line, with_hour=tool.traits.changes)
+    return replace(call, arguments=_json(arguments | {"when": when}))
+
+
 def _with_results(request: Request, results: Sequence[ToolResult], cue: str) -> Request:
     """Show the results, quoted so that no line can pass for a speaker's or for the cue that follows."""
     *earlier, last = (replace(each, text=textwrap.indent(each.text, "> ")) for each in results)

@@ -34,7 +34,9 @@ async def _with_decisions(reply: Reply, request: Request, calls: Calls) -> None:
     line = reply.history[-1].text if reply.history else ""
     while not calls.exhausted:
         chosen = await reply.ask(decision.to_choose(request, calls.tools, line, results))
-        if not (call := decision.chosen_call(chosen)) or any(call == result.call for result in results):
+        call = decision.chosen_call(chosen)
+        call = call and decision.held_to(line, call, calls.tools)
+        if not call or any(call == result.call for result in results):
             break
         results += await calls.run([call])
     await reply.generate(decision.to_speak(request, results))
