@@ -1,6 +1,6 @@
-"""How the level changes what the characters write: python -m benchmarks.levels [MODEL]
+"""How the level changes what the characters write: python -m benchmarks.levels [MODEL [LANGUAGE ...]]
 
-A new room with the built-in cast is asked the same questions at A1 and at C1, at temperature 0. Sentence
+A new room with the built-in cast is asked the same questions at A1 and at C1, with default sampling. Sentence
 length is in words, and a word is common if it is among the language's 2,000 most frequent in `wordfreq`.
 Japanese is split into words by Sudachi. Korean is split at spaces, and since its words carry endings, one
 is common if its first two syllables, or its only one, begin a common word.
@@ -30,7 +30,7 @@ QUESTIONS = {
 
 
 def replies(spec, language, level):
-    options = {"practice": language, "level": level, "coach_model": "off", "temperature": 0, "max_tokens": 90}
+    options = {"practice": language, "level": level, "coach_model": "off", "max_tokens": 90}
     with Room("levels", model=spec, db=":memory:", settings=Settings(), **options) as room:
         cast = room.run(setup_of).cast
         room.run(recast, replace(cast, handoffs=0))
@@ -62,7 +62,7 @@ def measure(texts, language):
 if __name__ == "__main__":
     spec = sys.argv[1] if sys.argv[1:] else RECOMMENDED
     print("language  level  words a sentence  words a reply  common words")
-    for language in QUESTIONS:
+    for language in sys.argv[2:] or QUESTIONS:
         for level in ("A1", "C1"):
             texts = replies(spec, language, level)
             print(*texts, sep="\n", file=sys.stderr)

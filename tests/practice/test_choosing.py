@@ -66,7 +66,7 @@ async def test_every_character_is_told_the_level_and_a_change_applies_at_once(op
 
     before, *_, after = (request.prompt for request in model.asked("rules"))
     assert "Korean, at CEFR level A1" in before.system
-    assert "very short" in before.tail
+    assert "아주 짧고 쉬운" in before.tail
     assert "A1" not in str(after)
     for character in (await setup_of(room)).cast.characters:
         assert "Korean, at CEFR level C1" in (await room.prompt(character.name)).system
