@@ -305,6 +305,23 @@ async def test_a_small_model_cannot_change_the_persons_date(room_with, tmp_path,
     assert [(use.arguments["when"], use.failed) for use in reply.tools] == [(used, False)]
 
 
+@pytest.mark.parametrize(
+    ("line", "choice", "runs"),
+    [
+        ("大阪ってどんな街？", choose("get_schedule", when="today"), 0),
+        ("내 일정 보여줘", choose("get_schedule", when="today"), 1),
+        ("Sums frighten me.", choose("calculator", expression="5% of 640"), 0),
+    ],
+)
+async def test_a_small_models_call_needs_a_cause_in_the_line(room_with, tmp_path, line, choice, runs):
+    (tmp_path / "own.ics").touch()
+    model = ScriptedModel(lambda request: choice if request.schema else "Hello.", calls_tools=False)
+
+    [reply] = await room_with([], "calculator", model=model, calendars=[tmp_path / "own.ics"]).say(line)
+
+    assert len(reply.tools) == runs
+
+
 @pytest.mark.parametrize("change", [("append", "Mirel", "A note."), ("say", "Hello?"), ("undo",)], ids=str)
 def test_a_tool_that_changes_its_own_room_is_told_at_once_and_may_still_read_it(server, results, change):
     def meddle():

@@ -4,8 +4,8 @@ Each language's file lists words and the facts that they state (`words.Facts`). 
 of a phrase, `days` and `hours` interpret them, and `resolve` puts the two ends of a range together.
 """
 
-from zadan.decisions.dates.scan import as_said
+from zadan.decisions.dates.scan import as_said, mentions_a_time
 from zadan.decisions.dates.spans import Span, resolve
 from zadan.decisions.dates.words import Unclear
 
-__all__ = ["Span", "Unclear", "as_said", "resolve"]
+__all__ = ["Span", "Unclear", "as_said", "mentions_a_time", "resolve"]

@@ -54,6 +54,12 @@ def as_said(phrase: str, line: str, *, with_hour: bool) -> str:
     return only_date(list(_words(_plain(line))), with_hour=with_hour) or phrase
 
 
+def mentions_a_time(line: str) -> bool:
+    return len(line) > 2 * MAX_LENGTH or any(
+        word.facts and word.facts.keys() != {"join"} for word in _words(_plain(line))
+    )
+
+
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("_", " ").split())
 

@@ -4,6 +4,7 @@ The list of tools ends the system text, where it is read once and cached. The ch
 share that prefix and the results, so a choice costs only one short question.
 """
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -28,6 +29,7 @@ The characters cannot see the user's data or calculate without these tools:
 - chat(): Just talk: greetings, feelings, opinions, stories, general knowledge.
 Only when a note asks for a tool call, answer in JSON. For example:
 {examples}"""
+_EXAMPLE_SUM = {"expression": "5% of 640"}  # A small model that is unsure may copy it.
 # Each is shown if the character has that tool.
 _EXAMPLES: tuple[tuple[str, str, dict[str, str]], ...] = (
     ("What's on next Monday evening?", "get_schedule", {"when": "next Monday evening"}),
@@ -35,8 +37,14 @@ _EXAMPLES: tuple[tuple[str, str, dict[str, str]], ...] = (
     ("土曜の朝9時にテニスを入れといて", "add_event", {"title": "テニス", "when": "土曜の朝9時"}),
     ("다음 주 수요일에 뭐 있지?", "get_schedule", {"when": "다음 주 수요일"}),
     ("Why is the sky blue?", NO_TOOL, {}),
-    ("640의 5%는?", "calculator", {"expression": "5% of 640"}),
+    ("640의 5%는?", "calculator", _EXAMPLE_SUM),
     ("Who won the match last night?", "web_search", {"query": "match result last night"}),
+)
+_ABOUT_PLANS = re.compile(
+    r"schedul|calendar|agenda|diary|plan|appointment|meeting|event|book|free|busy|\bwhen\b|\badd\b|\byes\b"
+    "|予定|予約|日程|スケジュール|カレンダー|用事|会議|空い|暇|忙|いつ|入れ|追加|はい|うん|お願い"
+    "|일정|스케줄|약속|캘린더|달력|예약|회의|바[빠쁘]|시간|언제|추가|넣어|등록|^(?:네|응)",
+    re.IGNORECASE,
 )
 _FIRST_CHOICE = "[Tool call in JSON for: {line}]"
 _NEXT_CHOICE = "[Tool call in JSON: chat if that is done, or else the next tool.]"
@@ -90,14 +98,18 @@ def chosen_call(answer: str) -> ToolCall | None:
     return None if choice == _Choice(NO_TOOL) or is_no_sum else ToolCall("", choice.name, _json(arguments))
 
 
-def held_to(line: str, call: ToolCall, tools: Sequence[Tool]) -> ToolCall:
-    """Put the person's own date back into a call to the calendar."""
+def held_to(line: str, call: ToolCall, tools: Sequence[Tool]) -> ToolCall | None:
+    """Drop a call that nothing in the line gives cause for, and put back a date that was changed."""
     tool = next((each for each in tools if each.spec.name == call.name), None)
     arguments = msgspec.json.decode(call.arguments)
+    if call.name == "calculator" and arguments == _EXAMPLE_SUM and "640" not in line:
+        return None
     if not (tool and tool.traits.quotes_dates and isinstance(arguments.get("when"), str)):
         return call
-    from zadan.decisions.dates import as_said
+    from zadan.decisions.dates import as_said, mentions_a_time
 
+    if not (mentions_a_time(line) or _ABOUT_PLANS.search(line)):
+        return None
     when = as_said(arguments["when"], line, with_hour=tool.traits.changes)
     return replace(call, arguments=_json(arguments | {"when": when}))
 
