@@ -68,6 +68,7 @@ def test_a_whisper_reaches_no_other_reader_live_joining_or_resuming(ben, theirs,
         assert hanging.reached.wait(20)
         with following(reader) as late, following(ben, theirs) as own:
             heard += late.until("Resync")
+            own.until("Resync")
             model.script = ["Hello all."]
             hanging.release()
             assert "quietly" in json.dumps(own.until("RoundFinished"))

@@ -54,7 +54,7 @@ def test_revoking_one_token_ends_its_stream_and_leaves_the_others(server, ana):
     make_room(ana)
     spare = server.client(ok(ana.post("/api/me/tokens", json={"name": "spare"}))["token"])
     with following(spare) as cut, following(ana) as kept:
-        cut.until("Resync")
+        cut.until("Resync"), kept.until("Resync")
         ok(ana.delete(f"/api/me/tokens/{ok(ana.get('/api/me'))['tokens'][-1]['id']}"))
         say_and_wait(ana, "John, hello.")
 

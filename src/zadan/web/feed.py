@@ -27,7 +27,8 @@ class Feed:
     def __init__(self, rounds: Rounds, relay: Relay) -> None:
         self.now = InProgress()
         self.has_ended = False
-        self.is_held_elsewhere = False  # Another process is playing a round, and it isn't relayed.
+        # Another process is playing a round, and it isn't relayed.
+        self.is_held_elsewhere = leases.is_held(rounds.state.snapshot)
         self.rounds, self.relay, self._state = rounds, relay, rounds.state
         self.room = rounds.state.snapshot.id
         self.teller = Teller(relay, rounds.state, self.now)

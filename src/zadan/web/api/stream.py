@@ -122,4 +122,5 @@ class Stream:
 
 
 def _frame(event: object, id: str = "") -> bytes:
-    return (b"id: %s\n" % id.encode() if id else b"") + b"data: %s\n\n" % msgspec.json.encode(event)
+    data = msgspec.json.encode(event, order="deterministic")  # An audience is a set.
+    return (b"id: %s\n" % id.encode() if id else b"") + b"data: %s\n\n" % data
