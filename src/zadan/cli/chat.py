@@ -74,10 +74,11 @@ def _cast_name(casts: tuple[str, ...], system: str | None) -> str | None:
 def _language_name(practice: str | None) -> str | None:
     if not practice:
         return None
-    from zadan.decisions.practice.languages import find_language, name_of
+    from zadan.decisions.languages import language_name
+    from zadan.decisions.practice.languages import find_language
 
     code = find_language(practice)
-    return code and name_of(code).lower()
+    return code and language_name(code).lower()
 
 
 async def _choose_room(database: Database, name: str | None, new: bool, cast: str | None) -> str:

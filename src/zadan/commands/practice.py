@@ -26,9 +26,9 @@ CORRECTIONS_LISTED = 20
 
 def introduction(practice: Practice) -> str:
     """Say what is being practised, how to get help, and what a scene's goals are."""
-    from zadan.decisions.practice.languages import name_of
+    from zadan.decisions.languages import language_name
 
-    language, native = name_of(practice.language), name_of(practice.native)
+    language, native = language_name(practice.language), language_name(practice.native)
     doing = f"Practising {language} at level {practice.level}, with help in {native}."
     ways = _WAYS_TO_GET_HELP.get(practice.native, _WAYS_TO_GET_HELP["en"])
     return "\n".join([doing, ways, *([_goals(practice.scene)] if practice.scene else [])])

@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 from zadan import speech
-from zadan.decisions.practice.languages import find_language, name_of
+from zadan.decisions.languages import language_name
+from zadan.decisions.practice.languages import find_language
 from zadan.decisions.spoken import language_of, sentences
 from zadan.engine import acting
 from zadan.engine.room import AsyncRoom
@@ -71,5 +72,5 @@ def _no_voice(state: RoomState, language: str) -> str:
         return 'Only the page can speak while speak = "browser". Change it under [speech] in your settings.'
     if not speech.has_extra():
         return f"Speaking {speech.NEEDS_EXTRA}"
-    name = name_of(language) if find_language(language) else language
+    name = language_name(language)
     return f"There is no local voice for {name}. Name one, or a service, under [speech] in your settings."

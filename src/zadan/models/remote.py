@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from importlib import import_module
 
@@ -16,7 +16,7 @@ from zadan.models.habits import SAMPLING, Habits, amendments, guess, known_windo
 from zadan.models.servers import Server
 from zadan.models.tracing import Debug
 from zadan.values.errors import ModelError
-from zadan.values.events import Notice
+from zadan.values.events import Notice, Report
 from zadan.values.model import Abilities, Chunk, Finish, Request
 
 REASONING_TOKENS = 4096
@@ -32,7 +32,7 @@ class RemoteModel:
         self._reported: set[str] = set()
         self._adopt(guess(server, name))
 
-    async def prepare(self, report: Callable[[Notice], None]) -> None:
+    async def prepare(self, report: Report) -> None:
         self._check()
         if "zadan.models.catalogue" not in sys.modules:  # aiohttp takes long enough to stall other rooms.
             await asyncio.to_thread(import_module, "zadan.models.transport")

@@ -12,7 +12,7 @@ _DOUBT = re.compile(
     "|以外|除|なく|ほか|他|毎|旧暦|翌|前|次|週|말고|빼고|제외|아니|아닌|다른|마다|매주|음력|다음|지나"
 )
 _FROM_TODAY = {"day_offset", "week_offset", "month_offset"}
-_PINS = (*({fact} for fact in _FROM_TODAY), {"weekday"}, {"weekend"}, {"day"})
+_PINS = {*_FROM_TODAY, "weekday", "weekend", "day"}
 _TIMES = {"hour", "part"}
 _PERHAPS_A_ZONE = re.compile("[a-z]|時間|시간|기준")  # "3pm in Lisbon", 「15時に現地時間で」
 # These may lean on the words left out, as in "the day before the exam".
@@ -23,15 +23,19 @@ class Word(NamedTuple):
     text: str  # With the space after it.
     facts: Mapping[str, int] | None  # None if it is unknown.
 
+    @property
+    def tells_of_time(self) -> bool:
+        return self.facts is not None and bool(self.facts.keys() - {"join"})
+
 
 def without_chatter(words: Sequence[Word]) -> Sequence[Word]:
     """Drop the words around a date if it stands without them. Otherwise keep them all."""
-    dated = [at for at, word in enumerate(words) if word.facts and word.facts.keys() != {"join"}]
+    dated = [at for at, word in enumerate(words) if word.tells_of_time]
     if not dated:
         return words
     head, date, tail = words[: dated[0]], words[dated[0] : dated[-1] + 1], words[dated[-1] + 1 :]
-    facts = {fact for word in date for fact in word.facts or ()}
-    if facts & _LEANING or not any(pin <= facts for pin in _PINS):
+    facts = _stated(date)
+    if facts & _LEANING or not facts & _PINS:
         return words
     if "hour" in facts and _PERHAPS_A_ZONE.search(_text([*head, *tail])):
         return words
@@ -46,8 +50,8 @@ def without_chatter(words: Sequence[Word]) -> Sequence[Word]:
 def only_date(words: Sequence[Word], *, with_hour: bool) -> str | None:
     """Give the one run of words that names a day, unless the others might add to it or change it."""
     runs = [list(run) for _, run in groupby(words, lambda word: word.facts is None)]
-    facts = [{fact for word in run for fact in word.facts or ()} for run in runs]
-    dated = [at for at, stated in enumerate(facts) if any(pin <= stated for pin in _PINS)]
+    facts = [_stated(run) for run in runs]
+    dated = [at for at, stated in enumerate(facts) if stated & _PINS]
     if len(dated) != 1 or (with_hour and not facts[dated[0]] & _TIMES):
         return None
     date, stated = runs.pop(dated[0]), facts.pop(dated[0])
@@ -73,6 +77,10 @@ def _ends_before(last: Word, following: Word) -> bool:
 
 def _is_chatter(words: Sequence[Word]) -> bool:
     return len(_known(words)) < len(words) and not _DOUBT.search(_text(words))
+
+
+def _stated(words: Sequence[Word]) -> set[str]:
+    return {fact for word in words for fact in word.facts or ()}
 
 
 def _known(words: Sequence[Word]) -> list[Word]:

@@ -55,9 +55,7 @@ def as_said(phrase: str, line: str, *, with_hour: bool) -> str:
 
 
 def mentions_a_time(line: str) -> bool:
-    return len(line) > 2 * MAX_LENGTH or any(
-        word.facts and word.facts.keys() != {"join"} for word in _words(_plain(line))
-    )
+    return len(line) > 2 * MAX_LENGTH or any(word.tells_of_time for word in _words(_plain(line)))
 
 
 def _plain(text: str) -> str:

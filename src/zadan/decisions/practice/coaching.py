@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from zadan.decisions.practice.languages import name_of
+from zadan.decisions.languages import language_name
 from zadan.decisions.prompting.quoting import defuse
 from zadan.decisions.tokens import count_tokens
 from zadan.values.corrections import Mistake
@@ -65,7 +65,7 @@ def decoded[T](answer: str, shape: type[T]) -> T | None:
 
 def check_request(text: str, practice: Practice, *, fix_only: bool) -> Request:
     """Ask about one line. The coach sees nothing else of the chat, and its system text is its own."""
-    system = _TASK.format(language=name_of(practice.language), native=name_of(practice.native))
+    system = _TASK.format(language=language_name(practice.language), native=language_name(practice.native))
     turns = (*_examples(practice), Turn("user", defuse(text)))
     size = count_tokens(system) + sum(count_tokens(turn.text) for turn in turns)
     kinds = {"type": "string", "enum": ["none", *get_args(Mistake)]}

@@ -36,6 +36,11 @@ def pieces(old: str, new: str) -> tuple[Piece, ...]:
     return _joined(found)
 
 
+def with_only(found: tuple[Piece, ...], changed: int) -> str:
+    """Give the line with one of its changes made, and none of the others."""
+    return "".join(piece.new if place == changed else piece.old for place, piece in enumerate(found))
+
+
 def _same(*texts: str) -> list[Piece]:
     return [Piece(text, text) for text in texts]
 

@@ -6,6 +6,7 @@ So its change stands only if it removes a known fault, or is a swap that learner
 
 import re
 
+from zadan.decisions.practice.diff import with_only
 from zadan.values.corrections import Piece
 
 _KANJI = "[一-鿿]"
@@ -43,5 +44,5 @@ def supports(pieces: tuple[Piece, ...], place: int, language: str) -> bool:
     if any(re.fullmatch(swap, change) for swap in _SWAPS[language]):
         return True
     before = "".join(piece.old for piece in pieces)
-    after = "".join(piece.new if at == place else piece.old for at, piece in enumerate(pieces))
+    after = with_only(pieces, place)
     return any(len(re.findall(fault, after)) < len(re.findall(fault, before)) for fault in _FAULTS[language])

@@ -6,8 +6,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from zadan.decisions.languages import language_name
 from zadan.decisions.practice.coaching import decoded, object_of
-from zadan.decisions.practice.languages import is_written_in, name_of, script_of
+from zadan.decisions.practice.languages import is_written_in, script_of
 from zadan.decisions.prompting.quoting import defuse
 from zadan.decisions.tokens import clip, count_tokens
 from zadan.values.model import Request, Sampling
@@ -84,7 +85,7 @@ def _prompt(practice: Practice, task: str) -> Prompt:
 
 
 def _names(practice: Practice) -> dict[str, str]:
-    return {"language": name_of(practice.language), "native": name_of(practice.native)}
+    return {"language": language_name(practice.language), "native": language_name(practice.native)}
 
 
 def _numbered(texts: Sequence[str], label: str = "") -> str:

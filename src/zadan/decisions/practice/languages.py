@@ -47,10 +47,6 @@ def language_code(name: str) -> str:
     )
 
 
-def name_of(code: str) -> str:
-    return LANGUAGE_NAMES[code][0]
-
-
 def cefr_level(name: str) -> str:
     wanted = re.sub(r"jlpt|cefr|level|[\s_-]|(?<=\d)[급級]", "", fold(name))
     for level, others in LEVELS.items():

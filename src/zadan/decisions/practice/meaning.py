@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from msgspec import Struct
 
-from zadan.decisions.practice.diff import tokens
+from zadan.decisions.practice.diff import tokens, with_only
 from zadan.values.corrections import Piece
 
 
@@ -82,8 +82,7 @@ def without_style(pieces: tuple[Piece, ...], language: str) -> tuple[Piece, ...]
     line = _plain("".join(piece.old for piece in pieces), language).replace(" ", "")
 
     def is_style(changed: int) -> bool:
-        text = "".join(piece.new if place == changed else piece.old for place, piece in enumerate(pieces))
-        return _plain(text, language).replace(" ", "") == line
+        return _plain(with_only(pieces, changed), language).replace(" ", "") == line
 
     return tuple(Piece(each.old, each.old) if is_style(place) else each for place, each in enumerate(pieces))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from zadan.decisions.practice.languages import name_of
+from zadan.decisions.languages import language_name
 from zadan.values.room import Practice
 
 _MANNERS = {
@@ -57,7 +57,7 @@ def system_text(practice: Practice, user: str) -> str:
     text = _LEARNER.format(
         user=user,
         learner=_LEARNERS[practice.level[0]],
-        language=name_of(practice.language),
+        language=language_name(practice.language),
         level=practice.level,
         manner=_MANNERS[practice.level],
     )
@@ -73,7 +73,7 @@ def reminder(practice: Practice, words: Sequence[str]) -> str:
     wish = _WISHES.get(language, _WISHES[None]).format(", ".join(words)) if words else ""
     if language in _OWN_REMINDERS:
         return f"[{_OWN_REMINDERS[language][level]}{wish}]"
-    return f"[In {name_of(language)}: {_MANNERS[level]}.{wish}]"
+    return f"[In {language_name(language)}: {_MANNERS[level]}.{wish}]"
 
 
 def invitation(practice: Practice, user: str) -> str:

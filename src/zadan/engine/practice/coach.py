@@ -2,9 +2,10 @@
 
 import asyncio
 
+from zadan.decisions.languages import language_name
 from zadan.decisions.practice import verdicts
 from zadan.decisions.practice.coaching import check_request
-from zadan.decisions.practice.languages import is_written_in, name_of
+from zadan.decisions.practice.languages import is_written_in
 from zadan.engine import acting, asking
 from zadan.engine.practice.choosing import OFF
 from zadan.engine.state import RoomState
@@ -63,7 +64,7 @@ class Coach:
         if trust == "none":
             self._tell_once(
                 f"Corrections are off, because {model.spec} could teach you mistakes in "
-                f"{name_of(practice.language)}. Give --coach-model a larger one, such as "
+                f"{language_name(practice.language)}. Give --coach-model a larger one, such as "
                 f"{verdicts.recommended_for(practice.language)}, or a model from an API."
             )
             return

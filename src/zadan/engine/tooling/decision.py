@@ -29,7 +29,7 @@ The characters cannot see the user's data or calculate without these tools:
 - chat(): Just talk: greetings, feelings, opinions, stories, general knowledge.
 Only when a note asks for a tool call, answer in JSON. For example:
 {examples}"""
-_EXAMPLE_SUM = {"expression": "5% of 640"}  # A small model that is unsure may copy it.
+_EXAMPLE_SUM = {"expression": "5% of 640"}
 # Each is shown if the character has that tool.
 _EXAMPLES: tuple[tuple[str, str, dict[str, str]], ...] = (
     ("What's on next Monday evening?", "get_schedule", {"when": "next Monday evening"}),
@@ -92,18 +92,16 @@ def chosen_call(answer: str) -> ToolCall | None:
         choice = msgspec.json.decode(answer, type=_Choice)
     except msgspec.DecodeError:
         return None  # Cut off, or from a server that ignores schemas. The character can still talk.
-    arguments = choice.arguments or {}
-    # A small model that is unsure hands the line itself to the calculator.
-    is_no_sum = choice.name == "calculator" and not any(map(str.isnumeric, _json(arguments)))
-    return None if choice == _Choice(NO_TOOL) or is_no_sum else ToolCall("", choice.name, _json(arguments))
+    return None if choice == _Choice(NO_TOOL) else ToolCall("", choice.name, _json(choice.arguments or {}))
 
 
 def held_to(line: str, call: ToolCall, tools: Sequence[Tool]) -> ToolCall | None:
     """Drop a call that nothing in the line gives cause for, and put back a date that was changed."""
     tool = next((each for each in tools if each.spec.name == call.name), None)
     arguments = msgspec.json.decode(call.arguments)
-    if call.name == "calculator" and arguments == _EXAMPLE_SUM and "640" not in line:
-        return None
+    if call.name == "calculator":  # A small model that is unsure hands it the line itself, or the example.
+        is_copied = arguments == _EXAMPLE_SUM and "640" not in line
+        return call if any(map(str.isnumeric, call.arguments)) and not is_copied else None
     if not (tool and tool.traits.quotes_dates and isinstance(arguments.get("when"), str)):
         return call
     from zadan.decisions.dates import as_said, mentions_a_time

@@ -3,8 +3,8 @@
 import asyncio
 from hashlib import sha256
 
+from zadan.decisions.languages import language_name
 from zadan.decisions.practice import helping
-from zadan.decisions.practice.languages import name_of
 from zadan.decisions.sharing import is_person
 from zadan.decisions.tokens import count_tokens
 from zadan.engine import acting, asking
@@ -31,7 +31,7 @@ async def translate(room: AsyncRoom, message_id: MessageId = None) -> str:
     practice = await practice_of(room)
     if practice.native == practice.language:
         raise InvalidInput(
-            f"Your own language is set to {name_of(practice.native)} too. "
+            f"Your own language is set to {language_name(practice.native)} too. "
             "Set it with --native LANGUAGE or /practice native LANGUAGE."
         )
     return await answer(room, "translate", await line_of(room, message_id))
